@@ -16,7 +16,8 @@ from .scoring import Row, contains, first_words, key_facts, load, score, stray_n
 
 @contextmanager
 def fresh_researcher(options: argparse.Namespace) -> Iterator[Researcher]:
-    settings = {name: getattr(options, name) for name in ("model", "ollama_url", "searxng_url", "evidence_tokens")}
+    names = ("config", "model", "ollama_url", "searxng_url", "evidence_tokens")
+    settings = {name: getattr(options, name) for name in names}
     with (
         tempfile.TemporaryDirectory() as folder,
         Researcher(
@@ -33,7 +34,8 @@ def product(question: Row, options: argparse.Namespace, evidence_characters: int
         if "facts" in question:
             result = researcher.research(question["question"], cycles=options.cycles).to_dict()
         else:
-            result = researcher.quick_search(question["question"]).to_dict()
+            search = researcher.agentic_search if options.deep else researcher.quick_search
+            result = search(question["question"]).to_dict()
         seconds = time.monotonic() - start
         urls = [source["url"] for source in result["sources"]]
         pages = {url: f"{page.title} {page.text}" for url, page in zip(urls, researcher.open_url(urls), strict=True)}
@@ -79,6 +81,8 @@ def main() -> None:
     parser.add_argument(
         "--evidence-characters", type=int, help="recall is taken over this much (1,300; multihop 2,600)"
     )
+    parser.add_argument("--deep", action="store_true", help="answer with the browsing agent")
+    parser.add_argument("--config", help="an llm_config.py, for another model server")
     parser.add_argument("--cycles", type=int, default=1)
     parser.add_argument("--limit", type=int, help="this many questions, evenly spaced through each file")
     parser.add_argument("--ids", help="only these questions, with commas")

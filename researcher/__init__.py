@@ -13,18 +13,25 @@ if TYPE_CHECKING:
     from .errors import ModelError, PageError, ResearchError, SearchError, SessionError, UsageError
     from .evidence.check import Check, check_claim
     from .handle import Research
-    from .results import Claim, Opened, Quote, Result, SearchResult, Source
+    from .models.base import Request
+    from .models.own import ChatModel
+    from .results import Claim, Opened, Quote, Result, SearchResult, Source, Step
+    from .search.own import Searcher
 
 _HOMES = {
     "client": ("Researcher",),
     "handle": ("Research",),
     "errors": ("ModelError", "PageError", "ResearchError", "SearchError", "SessionError", "UsageError"),
     "evidence.check": ("Check", "check_claim"),
-    "results": ("Claim", "Opened", "Quote", "Result", "SearchResult", "Source"),
+    "results": ("Claim", "Opened", "Quote", "Result", "SearchResult", "Source", "Step"),
+    "models.base": ("Request",),
+    "models.own": ("ChatModel",),
+    "search.own": ("Searcher",),
 }
 __all__ = [
-    "Check", "Claim", "ModelError", "Opened", "PageError", "Quote", "Research", "ResearchError", "Researcher",
-    "Result", "SearchError", "SearchResult", "SessionError", "Source", "UsageError", "check_claim",
+    "ChatModel", "Check", "Claim", "ModelError", "Opened", "PageError", "Quote", "Request", "Research", "ResearchError",
+    "Researcher", "Result", "SearchError", "SearchResult", "Searcher", "SessionError", "Source", "Step", "UsageError",
+    "check_claim",
 ]  # fmt: skip
 
 

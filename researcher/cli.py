@@ -10,10 +10,13 @@ from typing import Any
 
 from . import __version__, config
 from .errors import ResearchError, UsageError
+from .extras import require
 from .text import one_line
 
 _SETTINGS: dict[str, dict[str, Any]] = {
-    "--model": {"metavar": "NAME", "help": "an Ollama model, or `none` to quote the sources with no model"},
+    "--model": {"metavar": "NAME", "help": "a model, or `none` to quote the sources with no model"},
+    "--llm-type": {"choices": config.LLM_TYPES, "type": str.lower, "help": "the kind of model server"},
+    "--base-url": {"metavar": "URL", "help": "the address of an openai or anthropic server"},
     "--ollama-url": {"metavar": "URL"},
     "--search": {"metavar": "NAME", "help": "a search service, or several with commas, tried in order"},
     "--searxng-url": {"metavar": "URL", "help": "search with this SearXNG alone"},
@@ -28,6 +31,8 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "--web": {"action": "store_true", "help": "with --docs, search the web too"},
     "--sessions-dir": {"metavar": "DIR"},
     "--evidence-tokens": {"metavar": "N", "type": int, "help": "fix how much evidence a prompt holds"},
+    "--token-limit": {"metavar": "N", "type": int, "help": "stop research after this many paid tokens"},
+    "--search-limit": {"metavar": "N", "type": int, "help": "stop research after this many paid searches"},
     "--no-cache": {"action": "store_false", "dest": "cache", "help": "neither read nor write the disk cache"},
     "--config": {"metavar": "FILE", "help": "an llm_config.py to use"},
     "--json": {"action": "store_true", "help": "print the result as JSON"},
@@ -52,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("question", nargs="+")
     ask = command("ask", "give a quick answer")
     ask.add_argument("question", nargs="+")
+    ask.add_argument("--deep", action="store_true", help="use the browsing agent, for a question of several steps")
     ask.add_argument("--session", metavar="FILE", help="answer from this session file alone")
     resume = command("resume", "go on with a session, by default the latest")
     resume.add_argument("file", nargs="?", help="a path or a session number")
@@ -68,6 +74,8 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--format", type=str.lower, choices=("md", "markdown", "json", "html"))
     export.add_argument("-o", "--output", metavar="FILE", help="its ending sets the format; by default, stdout")
     command("doctor", "check the model, search, settings and folders")
+    command("web", "open the chat page in a browser").add_argument("--port", type=int, default=8501, metavar="N")
+    command("mcp", "serve the library's calls to an MCP client, over stdio")
     return parser
 
 
@@ -90,6 +98,8 @@ def main(argv: list[str] | None = None, home: Path | None = None) -> int:
             from .ui.repl import repl
 
             return repl(settings, f"resume {arguments.file or ''}" if arguments.command else "")
+        if arguments.command in ("web", "mcp"):
+            return _serve(settings, arguments)
         from .ui import batch
 
         return int(getattr(batch, arguments.command)(settings, arguments))
@@ -103,6 +113,23 @@ def main(argv: list[str] | None = None, home: Path | None = None) -> int:
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+
+
+def _serve(settings: config.Settings, arguments: argparse.Namespace) -> int:
+    command = arguments.command
+    require("streamlit" if command == "web" else "mcp", command, f"`web-llm {command}`")
+    from .client import Researcher
+
+    with Researcher(settings=settings) as researcher:
+        if command == "web":
+            from .ui.page import server
+
+            server.serve(researcher, arguments.port)
+        else:
+            from .ui import mcp_server
+
+            mcp_server.serve(researcher)
+    return 0
 
 
 def _resumes_at_prompt(arguments: argparse.Namespace) -> bool:

@@ -2,36 +2,40 @@
 
 import asyncio
 import atexit
-from collections.abc import Callable, Coroutine, Sequence
+import os
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar, overload
 
 from . import config as configuration
 from .cache import Cache
 from .config import Settings
-from .errors import ModelUnreachable, NoModelInstalled, PageError, UsageError
-from .events import Listener, Meter, Notice, emit
+from .errors import UsageError
+from .events import Listener, Meter
 from .handle import Research, check_limits, checked_question
-from .models.discover import choose
-from .models.metered import MeteredModel
-from .models.ollama import OllamaServer
+from .models.finder import ModelFinder
+from .models.own import ChatModel
+from .research.agent import deep_answer
 from .research.answer import quick_answer
 from .research.engine import Engine
 from .research.notebook import Notebook
+from .research.opening import open_all
 from .research.study import Study
-from .results import Opened, Page, Result, SearchResult
+from .results import Opened, Result, SearchResult
 from .runner import Runner
 from .search.chain import SearchChain
+from .search.own import OwnSearch, Searcher
 from .search.services import services_for
 from .session.file import SessionFile, find_session
+from .session.listing import Listed, list_sessions
 from .web.reader import Reader
 
 T = TypeVar("T")
 
 
 class Researcher:
-    """Takes any setting in docs/settings.md as a keyword. `on_event` is called on the background thread."""
+    """Takes any setting in docs/settings.md as a keyword. Listeners are called on the background thread."""
 
     def __init__(
         self,
@@ -39,73 +43,114 @@ class Researcher:
         config: str | Path | None = None,
         settings: Settings | None = None,
         on_event: Listener | None = None,
+        model: str | ChatModel | None = None,
+        search: str | Sequence[str] | Searcher | None = None,
         **options: Any,
     ) -> None:
-        self.settings = settings or configuration.load(config, **options)
-        self.needs_model = False  # Ollama runs, but has no chat model
+        own_model = None if model is None or isinstance(model, str) else model
+        own_search = None if search is None or isinstance(search, str | Sequence | set) else search
+        named = {"model": model if own_model is None else None, "search": search if own_search is None else None}
+        settings = settings or configuration.load(config, None, **named, **options)
+        services = services_for(settings) if own_search is None else [OwnSearch(own_search)]
         self._on_event = on_event
-        self._server = OllamaServer(self.settings.ollama_url)
-        self._cache = Cache(self.settings.cache_dir if self.settings.cache else None)
-        search = SearchChain(services_for(self.settings), self.settings, self._cache)
-        self._engine = Engine(self.settings, search, Reader(self.settings, self._cache), self._find_model)
+        self._cache = Cache(settings.cache_dir if settings.cache else None)
+        self._models = ModelFinder(settings, self._cache, own_model)
+        # One object's results must not be served as another's, so those of the user's own aren't cached.
+        chain = SearchChain(services, settings, self._cache if own_search is None else Cache(None))
+        self._engine = Engine(settings, chain, Reader(settings, self._cache), self._models.find)
         self._studies: list[Study] = []
         self._runner = Runner()
         self._closed = False
         atexit.register(self.close)
 
-    def quick_search(self, question: str, *, earlier: Result | None = None) -> Result:
+    @property
+    def settings(self) -> Settings:
+        return self._models.settings
+
+    @property
+    def needs_model(self) -> bool:
+        """Whether Ollama runs, but has no chat model."""
+        return self._models.needs_model
+
+    def quick_search(self, question: str, *, earlier: Result | None = None, on_event: Listener | None = None) -> Result:
         """One search and one model call. `earlier` is the answer that a follow-up refers to."""
+        return self._answer(quick_answer(self._engine, checked_question(question), earlier), on_event)
+
+    def agentic_search(
+        self, question: str, *, earlier: Result | None = None, on_event: Listener | None = None
+    ) -> Result:
+        """Search, open and read until the question is answered or a limit is reached. The result has the steps."""
+        return self._answer(deep_answer(self._engine, checked_question(question), earlier), on_event)
+
+    def _answer(self, work: Coroutine[Any, Any, Result], on_event: Listener | None) -> Result:
         meter = Meter()
-        result = self._call(quick_answer(self._engine, checked_question(question), earlier), meter)
+        result = self._call(work, meter, on_event)
         result.stats = meter.read()
         return result
 
-    def research(self, question: str, *, cycles: int | None = None, minutes: float | None = None) -> Result:
-        """Research until a limit is reached, or with no limit until a cycle adds little, and return the summary."""
+    @overload
+    def research(
+        self, question: str, *, cycles: int | None = ..., minutes: float | None = ..., on_event: Listener | None = ...,
+        wait: Literal[True] = ...,
+    ) -> Result: ...  # fmt: skip
+
+    @overload
+    def research(
+        self, question: str, *, cycles: int | None = ..., minutes: float | None = ..., on_event: Listener | None = ...,
+        wait: Literal[False],
+    ) -> Research: ...  # fmt: skip
+
+    def research(
+        self,
+        question: str,
+        *,
+        cycles: int | None = None,
+        minutes: float | None = None,
+        on_event: Listener | None = None,
+        wait: bool = True,
+    ) -> Result | Research:
+        """Research until a limit is reached, or with no limit until a cycle adds little, and return the summary.
+
+        With `wait=False`, return the running research at once. With no limit it then goes on until stopped.
+        """
         check_limits(cycles, minutes)
-        with self.new_session(question) as research:
+        research = self.new_session(question, on_event=on_event)
+        if not wait:
+            research.start(cycles=cycles, minutes=minutes)
+            return research
+        with research:
             return research.run(cycles=cycles, minutes=minutes)
 
-    def new_session(self, question: str) -> Research:
+    def new_session(self, question: str, *, on_event: Listener | None = None) -> Research:
         """Make the session file. Nothing runs until `start` or `run`."""
         topic = checked_question(question)
-        self._call(self._engine.prepare())
-        return self._research(Notebook(topic, SessionFile.create(Path(self.settings.sessions_dir), topic)))
+        self._call(self._engine.prepare(), on_event)
+        return self._research(Notebook(topic, SessionFile.create(Path(self.settings.sessions_dir), topic)), on_event)
 
-    def open_session(self, path: str | Path | None = None) -> Research:
+    def open_session(self, path: str | Path | None = None, *, on_event: Listener | None = None) -> Research:
         """Reopen a session file, by default the latest."""
         found = find_session(Path(self.settings.sessions_dir), path)
-        return self._research(self._call(asyncio.to_thread(Notebook.open, found)))
+        return self._research(self._call(asyncio.to_thread(Notebook.open, found), on_event), on_event)
 
-    def _research(self, notebook: Notebook) -> Research:
+    def sessions(self) -> list[Listed]:
+        return list_sessions(Path(self.settings.sessions_dir))
+
+    def _research(self, notebook: Notebook, on_event: Listener | None) -> Research:
         study = Study(self._engine, notebook)
         self._studies = [*(other for other in self._studies if not other.closed), study]
-        return Research(study, self._runner, self._on_event)
+        return Research(study, self._runner, self._on_event, on_event)
 
     def web_search(self, query: str, max_results: int = 10) -> list[SearchResult]:
-        if not isinstance(max_results, int) or not 1 <= max_results <= 50:
+        if type(max_results) is not int or not 1 <= max_results <= 50:
             raise UsageError(f"max_results must be a whole number from 1 to 50, not {max_results!r}.")
         return self._call(self._engine.search.search(checked_question(query), max_results))
 
-    def open_url(self, urls: str | Sequence[str]) -> list[Opened]:
+    def open_url(self, urls: str | Iterable[str], question: str | None = None) -> list[Opened]:
         """Fetch pages side by side. There is one entry for each, and a failure is that entry's `error`."""
-        return self._open([urls] if isinstance(urls, str) else urls, self._engine.reader.read_url)
+        return self._call(open_all(self._engine, _names(urls), _optional(question), local=False))
 
-    def open_file(self, paths: str | Path | Sequence[str | Path]) -> list[Opened]:
-        names = [paths] if isinstance(paths, str | Path) else paths
-        return self._open(list(map(str, names)), lambda name: self._engine.reader.read_file(Path(name).expanduser()))
-
-    def _open(self, names: Sequence[str], read: Callable[[str], Coroutine[Any, Any, Page]]) -> list[Opened]:
-        async def one(name: str) -> Opened:
-            try:
-                return Opened(**vars(await read(name)))
-            except PageError as error:
-                return Opened(name, error=error)
-
-        async def every() -> list[Opened]:
-            return await asyncio.gather(*map(one, names))
-
-        return self._call(every())
+    def open_file(self, paths: str | Path | Iterable[str | Path], question: str | None = None) -> list[Opened]:
+        return self._call(open_all(self._engine, _names(paths), _optional(question), local=True))
 
     def connect(self) -> str | None:
         """Find the model and start loading it. Returns its name, or None in the no-model mode."""
@@ -113,40 +158,26 @@ class Researcher:
         return self._engine.model.name if self._engine.model else None
 
     def models(self) -> list[str]:
-        return self._call(self._server.local_models())
+        return self._call(self._models.names())
 
     def use_model(self, name: str) -> None:
         """Switch models. If the new one can't be had, the old one stays."""
-        before, self.settings = self.settings, replace(self.settings, model=name)
+        before, self._models.settings = self.settings, replace(self.settings, model=name)
         try:
             self._call(self._engine.connect(again=True))
         except BaseException:
-            self.settings = before
+            self._models.settings = before
             raise
 
     def pull_model(self, name: str, progress: Callable[[int, int], None]) -> None:
-        """Download a model and use it. `progress` gets the bytes done and the total."""
-        self._call(self._server.pull(name, progress))
+        """Download a model to Ollama and use it. `progress` gets the bytes done and the total."""
+        self._call(self._models.ollama.pull(name, progress))
         self.use_model(name)
 
     def ranks_by_meaning(self) -> bool:
         return self._call(self._engine.meaning()) is not None
 
-    async def _find_model(self) -> MeteredModel | None:
-        self.needs_model = False
-        if self.settings.model.lower() == "none":
-            return None
-        try:
-            model = await choose(self._server, self.settings)
-        except (ModelUnreachable, NoModelInstalled) as error:
-            if self.settings.model:
-                raise
-            self.needs_model = isinstance(error, NoModelInstalled)
-            emit(Notice(f"{error} Going on with no model: answers quote the sources.", warning=True))
-            return None
-        return MeteredModel(model, self._cache, self._server.address, self.settings.evidence_tokens)
-
-    def _call(self, work: Coroutine[Any, Any, T], *listeners: Listener) -> T:
+    def _call(self, work: Coroutine[Any, Any, T], *listeners: Listener | None) -> T:
         return self._runner.call(work, *listeners, self._on_event)
 
     def cancel(self) -> None:
@@ -156,7 +187,7 @@ class Researcher:
     def close(self) -> None:
         async def close_parts() -> None:
             await asyncio.gather(*(study.close() for study in self._studies))
-            await asyncio.gather(self._engine.reader.close(), self._server.close())
+            await asyncio.gather(self._engine.reader.close(), self._models.close())
             self._cache.close()
 
         if not self._closed:
@@ -169,3 +200,15 @@ class Researcher:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _names(given: object) -> list[str]:
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+    for name in names:
+        if not isinstance(name, str | os.PathLike):
+            raise UsageError(f"Give an address or path as text, or a list of them, not {type(name).__name__}.")
+    return list(map(str, names))
+
+
+def _optional(question: str | None) -> str:
+    return "" if question is None else checked_question(question)

@@ -5,7 +5,7 @@ import os
 import re
 import runpy
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -21,17 +21,29 @@ RECENCIES = ("day", "week", "month", "year")
 class Settings:
     """docs/settings.md says what each one does."""
 
+    llm_type: str = "ollama"
     model: str = ""
     ollama_url: str = "http://localhost:11434"
     temperature: float = 0.2
     top_p: float = 0.9
     n_ctx: int = 8192
     stop: tuple[str, ...] = ()
+    parallel: int = 0
+    base_url: str = ""
+    api_key: str = field(default="", repr=False)
+    max_tokens: int = 0
+    frequency_penalty: float = 0.0
+    presence_penalty: float = 0.0
 
+    token_limit: int = 500_000
+    search_limit: int = 100
+    agent_steps: int = 10
+    agent_seconds: int = 300
     evidence_tokens: int = 0
     embeddings: bool = True
     search: tuple[str, ...] = ()
     searxng_url: str = ""
+    search_model: str = "gpt-5.4-mini"
     merge: bool = False
     region: str = ""
     recency: str = ""
@@ -53,15 +65,25 @@ class Settings:
         return self.web or not self.docs
 
 
-_DEFAULTS = {field.name: field.default for field in fields(Settings)}
-_OLLAMA_KEYS = {"base_url": "ollama_url", "model_name": "model"} | {
-    key: key for key in ("llm_type", "temperature", "top_p", "n_ctx", "stop")
+def _keys(*names: str) -> dict[str, str]:
+    """A model table's keys, and the settings that they stand for."""
+    shared = ("llm_type", "temperature", "top_p", "n_ctx", "stop", "parallel")
+    return {"model_name": "model"} | {name: name for name in (*shared, *names)}
+
+
+_DEFAULTS = {setting.name: setting.default for setting in fields(Settings)}
+_MODEL_KEYS = {
+    "ollama": _keys() | {"base_url": "ollama_url"},
+    "openai": _keys("base_url", "api_key", "max_tokens", "frequency_penalty", "presence_penalty"),
+    "anthropic": _keys("base_url", "api_key", "max_tokens"),
 }
-_TABLES = {
-    "LLM_CONFIG_OLLAMA": _OLLAMA_KEYS,
-    "RESEARCH_CONFIG": {name: name for name in _DEFAULTS if name not in _OLLAMA_KEYS.values()},
-}
-_RANGES = {"temperature": (0, 2), "top_p": (0, 1), "n_ctx": (1024, 10**8), "evidence_tokens": (0, 10**6)}
+LLM_TYPES = tuple(_MODEL_KEYS)
+_RESEARCH_KEYS = {name: name for name in _DEFAULTS if all(name not in keys.values() for keys in _MODEL_KEYS.values())}
+_RANGES = {
+    "temperature": (0, 2), "top_p": (0, 1), "n_ctx": (1024, 10**8), "evidence_tokens": (0, 10**6), "parallel": (0, 64),
+    "max_tokens": (0, 10**8), "frequency_penalty": (-2, 2), "presence_penalty": (-2, 2), "token_limit": (1, 10**12),
+    "search_limit": (1, 10**9), "agent_steps": (1, 100), "agent_seconds": (1, 10**5),
+}  # fmt: skip
 _SWITCHES = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
 
 
@@ -78,29 +100,41 @@ def load(config: str | Path | None = None, home: Path | None = None, **options: 
         "cache_dir": platformdirs.user_cache_dir(APP, appauthor=False),
     }
     _check_names(options, _DEFAULTS, "the options")
-    for layer in (_from_file(path) if config or path.exists() else {}, _from_environment(), _typed(options)):
+    layers = [_from_environment(), _typed(options)]
+    if config or path.exists():
+        layers.insert(0, _from_file(path, (layers[0] | layers[1]).get("llm_type")))
+    for layer in layers:
         if layer.get("searxng_url") and not layer.get("search"):
             layer["search"] = ("searxng",)
         values |= layer
     for name in ("sessions_dir", "cache_dir"):
         values[name] = os.path.expanduser(values[name])
+    values["llm_type"] = _llm_type(values.get("llm_type", "ollama"), "llm_type")
     return _checked(Settings(**values))
 
 
-def _from_file(path: Path) -> dict[str, Any]:
+def _llm_type(given: object, where: str) -> str:
+    if str(given).strip().lower() not in LLM_TYPES:
+        raise UsageError(f"{where} is {given!r}. Set it to one of: {', '.join(LLM_TYPES)}.")
+    return str(given).strip().lower()
+
+
+def _from_file(path: Path, overriding_type: str | None) -> dict[str, Any]:
+    """Of the model tables, only the one for the server in use is read."""
     try:
         names = runpy.run_path(str(path))
     except Exception as error:
         raise UsageError(f"Can't read the settings in {path}: {error}. Mend the file, or name another.") from error
-    if str(names.get("LLM_TYPE", "ollama")).lower() != "ollama":
-        raise UsageError(f'LLM_TYPE is {names["LLM_TYPE"]!r} in {path}. Set it to "ollama".')
+    where = "llm_type" if overriding_type else f"LLM_TYPE in {path}"
+    llm_type = _llm_type(overriding_type or names.get("LLM_TYPE", "ollama"), where)
+    tables = {f"LLM_CONFIG_{llm_type.upper()}": _MODEL_KEYS[llm_type], "RESEARCH_CONFIG": _RESEARCH_KEYS}
     for name in names:
-        # Tables for other model servers may stay in the file; only a near miss of our own names is a mistake.
-        near = difflib.get_close_matches(name.upper(), ["LLM_TYPE", *_TABLES], 1, 0.9)
+        # The file may hold other names; only a near miss of one that is read is a mistake.
+        near = difflib.get_close_matches(name.upper(), ["LLM_TYPE", *tables], 1, 0.9)
         if near and name != near[0]:
             raise UsageError(f"Unknown name {name} in {path}. Did you mean {near[0]}?")
-    values: dict[str, Any] = {}
-    for table, keys in _TABLES.items():
+    values: dict[str, Any] = {"llm_type": llm_type}
+    for table, keys in tables.items():
         given = names.get(table, {})
         if not isinstance(given, Mapping):
             raise UsageError(f"{table} in {path} must be a dictionary.")
@@ -137,7 +171,8 @@ def _typed(values: Mapping[str, Any], where: str = "") -> dict[str, Any]:
             typed[name] = _convert(name, value, kind)
         except (KeyError, TypeError, ValueError):
             wanted = {bool: "true or false", int: "a whole number", float: "a number", tuple: "a list of strings"}
-            raise UsageError(f"{name}{where} must be {wanted.get(kind, 'text')}, not {value!r}.") from None
+            given = "" if name == "api_key" else f", not {value!r}"
+            raise UsageError(f"{name}{where} must be {wanted.get(kind, 'text')}{given}.") from None
     return typed
 
 
@@ -164,4 +199,6 @@ def _checked(settings: Settings) -> Settings:
         raise UsageError(f"region must be a country and a language, such as us-en or de-de, not {settings.region!r}.")
     if not re.fullmatch(r"(https?://[^\s/]+\S*)?", settings.searxng_url, re.IGNORECASE):
         raise UsageError(f"The SearXNG address must start with http:// or https://, not {settings.searxng_url!r}.")
+    if not re.fullmatch(r"(https?://[^\s/]+\S*)?", settings.base_url, re.IGNORECASE):
+        raise UsageError("base_url must start with http:// or https://, as http://localhost:1234/v1 does.")
     return settings

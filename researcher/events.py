@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from .results import Area, Claim, Result, Stats
+from .results import Area, Claim, Result, SearchResult, Stats, Step
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,14 @@ class Planned:
 class Searched:
     query: str
     results: int
+    found: tuple[SearchResult, ...] = ()  # from the web
 
 
 @dataclass(frozen=True)
 class PageRead:
     url: str
     title: str
+    excerpt: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,22 @@ class ModelUsed:
     prompt_tokens: int
     output_tokens: int
     seconds: float
+
+
+@dataclass(frozen=True)
+class Spent:
+    """A model or search service that may charge for it was used."""
+
+    tokens: int = 0
+    searches: int = 0
+
+
+@dataclass(frozen=True)
+class StepStarted:
+    """The browsing agent's next step. Several may be under way at once."""
+
+    number: int
+    step: Step
 
 
 @dataclass(frozen=True)
@@ -94,7 +112,7 @@ class ResearchEnded:
 
 Event = (
     Notice | WaitStarted | WaitEnded | Planned | Searched | PageRead | PageSkipped | AreaFinished | ModelUsed
-    | Checked | KeyFindings | ClaimWritten | ResearchEnded
+    | Spent | StepStarted | Checked | KeyFindings | ClaimWritten | ResearchEnded
 )  # fmt: skip
 Listener = Callable[[Event], None]
 
@@ -141,6 +159,9 @@ class Meter:
                 stats.prompt_tokens += event.prompt_tokens
                 stats.output_tokens += event.output_tokens
                 stats.model_seconds += event.seconds
+            case Spent():
+                stats.paid_tokens += event.tokens
+                stats.paid_searches += event.searches
             case Checked():
                 stats.check_seconds += event.seconds
             case Searched():

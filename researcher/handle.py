@@ -1,10 +1,13 @@
 """The public face of one open session."""
 
-from collections.abc import Coroutine
+import time
+from collections import deque
+from collections.abc import Coroutine, Iterator
+from concurrent.futures import CancelledError
 from typing import Any, Self, TypeVar
 
 from .errors import ResearchError, UsageError
-from .events import Listener
+from .events import Event, Listener
 from .research.loop import Limits
 from .research.study import Status, Study
 from .results import Result
@@ -25,22 +28,35 @@ def checked_question(text: str) -> str:
 
 
 def check_limits(cycles: int | None, minutes: float | None) -> None:
-    if (cycles is not None and cycles < 1) or (minutes is not None and not 0 < minutes < 1e7):
-        raise UsageError("The limits on cycles and minutes must be above zero.")
+    bad_cycles = cycles is not None and (not isinstance(cycles, int) or cycles < 1)
+    if bad_cycles or (minutes is not None and not (isinstance(minutes, int | float) and 0 < minutes < 1e7)):
+        raise UsageError("The limits on cycles and minutes must be above zero, and cycles a whole number.")
 
 
 class Research:
     """An open session. Its loop runs in the background, and every method may be called meanwhile."""
 
-    def __init__(self, study: Study, runner: Runner, on_event: Listener | None) -> None:
+    def __init__(self, study: Study, runner: Runner, hears_all: Listener | None, on_event: Listener | None) -> None:
         assert study.notebook.file
         self.path = study.notebook.file.path
         self._study = study
         self._runner = runner
+        self._unread: deque[Event] = deque(maxlen=1000)
+        self._listeners = (study.meter, self._unread.append, hears_all)
         self._on_event = on_event
 
-    def _call(self, work: Coroutine[Any, Any, T]) -> T:
-        return self._runner.call(work, self._study.meter, self._on_event)
+    def _call(self, work: Coroutine[Any, Any, T], on_event: Listener | None = None) -> T:
+        return self._runner.call(work, *self._listeners, on_event or self._on_event)
+
+    def events(self) -> Iterator[Event]:
+        """The events not yet taken (1,000 at most), then each new one, until the loop ends or is paused."""
+        while True:
+            running = self._study.state == "running"
+            while self._unread:
+                yield self._unread.popleft()
+            if not running:
+                return
+            time.sleep(0.05)
 
     def report(self) -> Result:
         """The stored summary; or, if the findings have changed since, a new one. It asks no model."""
@@ -59,6 +75,8 @@ class Research:
         check_limits(cycles, minutes)
         self._call(self._study.start(Limits(cycles, minutes, until_dry=not (cycles or minutes), patient=False)))
         self.wait()
+        if self._study.closed:  # from another thread
+            raise CancelledError
         if self.error and not self.status().pages:
             raise self.error
         return self.stop()
@@ -94,9 +112,9 @@ class Research:
     def assess(self) -> Result:
         return self._call(self._study.assess())
 
-    def ask(self, question: str, *, web: bool = False) -> Result:
-        """Answer from the session file. With `web`, search for the question first and store what is found."""
-        return self._call(self._study.ask(checked_question(question), web=web))
+    def ask(self, question: str, *, web: bool = False, deep: bool = False, on_event: Listener | None = None) -> Result:
+        """Answer from the session file. With `web`, search first and store what is found. `deep` uses the agent."""
+        return self._call(self._study.ask(checked_question(question), web=web, deep=deep), on_event)
 
     def stop(self, *, use_model: bool = True) -> Result:
         """Stop the loop, then write and store the summary."""

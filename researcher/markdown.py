@@ -1,5 +1,6 @@
 """A result as Markdown. Only code makes links and citations; all other text is escaped."""
 
+import re
 from urllib.parse import quote
 
 from .results import DISAGREE, Claim, Result, Source
@@ -74,6 +75,23 @@ def byline(result: Result) -> str:
         f"Written by {result.written_by}. Text in “quotes” is a source's own. "
         "A sentence rests on one site unless it says otherwise."
     )
+
+
+def page(title: str, text: str) -> str:
+    """A page's text with its headings, lists and tables, and no other markup."""
+    lines = [] if text.startswith("# ") else [f"# {markdown_text(title)}"]
+    last = "#"
+    for line in filter(None, map(str.strip, text.split("\n"))):
+        mark = "".join(re.findall(r"^(?:#{1,6} |- |\|(?=.*\|$))", line))
+        if lines and not (mark == last and mark in ("- ", "|")):
+            lines.append("")
+        if mark == "|":
+            cells = [markdown_text(cell.strip()) for cell in line[1:-1].split("|")]
+            lines += [f"| {' | '.join(cells)} |", *["|" + " --- |" * len(cells)] * (last != "|")]
+        else:
+            lines.append(mark + markdown_text(line[len(mark) :].strip()))
+        last = mark
+    return "\n".join(lines) + "\n"
 
 
 def document(result: Result) -> str:

@@ -28,6 +28,7 @@ class Page:
     title: str
     text: str
     published: str = ""
+    links: dict[str, str] = field(default_factory=dict, compare=False)  # by their text; a session doesn't store them
 
     @property
     def local(self) -> bool:
@@ -84,6 +85,21 @@ class Area:
     priority: int
 
 
+@dataclass(frozen=True)
+class Step:
+    """One thing that the browsing agent did."""
+
+    action: Literal["search", "open", "read on", "answer"]
+    detail: str  # the query, or the pages
+    reason: str = ""  # for the answer: why it stopped looking
+    by: Literal["model", "rules"] = "rules"
+    pages: tuple[str, ...] = ()  # the addresses read
+
+    @property
+    def why(self) -> str:
+        return "by the model" if self.by == "model" else f"because {self.reason}"
+
+
 @dataclass
 class Section:
     title: str
@@ -100,6 +116,8 @@ class Stats:
     pages: int = 0
     model_seconds: float = 0.0
     check_seconds: float = 0.0
+    paid_tokens: int = 0
+    paid_searches: int = 0
 
 
 @dataclass
@@ -118,6 +136,7 @@ class Result:
     written_by: str = NO_MODEL
     session_file: str | None = None
     stats: Stats = field(default_factory=Stats)
+    steps: list[Step] = field(default_factory=list)
 
     @property
     def answer(self) -> str:
@@ -139,6 +158,18 @@ class Result:
         from .markdown import report
 
         return report(self)
+
+    def render(self, format: str = "md") -> str:
+        """The whole document with its sources, as `md`, `html` or `json`."""
+        from .formats import render
+
+        return render(self, format)
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        from .html import fragment
+
+        return fragment(self)
 
     def number(self, url: str) -> int:
         return next(source.n for source in self.sources if source.url == url)
@@ -181,6 +212,7 @@ class Result:
             "evidence": [{"source": self.number(quote.url), "text": quote.text} for quote in self.evidence],
             "unknown": self.unknown,
             "left_out": [asdict(sentence) for sentence in self.left_out],
+            "steps": [{**asdict(step), "pages": list(step.pages)} for step in self.steps],
             "written_by": self.written_by,
             "session_file": self.session_file,
             "stats": {name: round(value, 2) for name, value in asdict(self.stats).items()},
@@ -196,3 +228,11 @@ class Opened:
     text: str = ""  # with Markdown headings, lists and tables
     published: str = ""
     error: PageError | None = None
+    excerpts: tuple[Quote, ...] = ()  # the passages that best answer the question, if one was given
+
+    @property
+    def markdown(self) -> str:
+        """The text as Markdown that is safe to show: its structure is kept, and all else is escaped."""
+        from .markdown import page
+
+        return page(self.title, self.text) if self.text else ""

@@ -37,5 +37,18 @@ def markdown_text(text: str) -> str:
     return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", escaped.rstrip())  # or it would start a list
 
 
+def parts(text: str, size: int) -> list[str]:
+    """Cut a text into parts of at most `size` bytes, at line ends or spaces."""
+    found: list[list[str]] = [[]]
+    used = 0
+    for piece in re.findall(r"[^\n]{1,600}(?:\s+|$)|[^\n]{1,600}|\n+", text):
+        if used and used + len(piece.encode()) > size:
+            found.append([])
+            used = 0
+        found[-1].append(piece)
+        used += len(piece.encode())
+    return ["".join(part).strip() for part in found]
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"

@@ -1,6 +1,7 @@
 """Run a blocking call that can't be interrupted, without it ever holding up the program's exit."""
 
 import asyncio
+import inspect
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -21,3 +22,9 @@ def in_daemon_thread(function: Callable[..., T], *arguments: Any) -> asyncio.Fut
 
     threading.Thread(target=work, daemon=True).start()
     return asyncio.wrap_future(future)
+
+
+async def call_either(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a user's function, which may be blocking or async."""
+    result = await in_daemon_thread(function, *arguments)
+    return await result if inspect.isawaitable(result) else result

@@ -21,12 +21,14 @@ settings.load_profile("quick")
 def private_environment(tmp_path, monkeypatch):
     """No test sees the user's settings, cache, proxy or Ollama, and none downloads a model unless it asks to."""
     for name in list(os.environ):
-        if name.startswith("WEB_LLM_") or name == "OLLAMA_HOST" or name.lower().endswith("_proxy"):
+        if name.startswith(("WEB_LLM_", "OPENAI_", "ANTHROPIC_", "OLLAMA_HOST")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("WEB_LLM_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("WEB_LLM_SESSIONS_DIR", str(tmp_path / "sessions"))
     monkeypatch.setenv("WEB_LLM_EMBEDDINGS", "false")
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")  # so that no test can reach the real ones
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:1")
     monkeypatch.setattr("researcher.web.fetch.GAP", 0)
 
 

@@ -1,6 +1,16 @@
 """A made-up web about population. The figures are for tests only."""
 
 QUESTION = "When will the world's population start to fall?"
+TWO_STEPS = "Where was the director of Blue Harbour born?"
+FILM_PAGES = {
+    "/film": (
+        "Blue Harbour",
+        "Blue Harbour is a 1974 drama film directed by Ingrid Valdemar.",
+        "The film stars Tomas Rekdal as a fisherman who loses his boat in a storm.",
+    ),
+    "/valdemar": ("Ingrid Valdemar", "Ingrid Valdemar was born in Kirkenes in 1931.", "She made eleven pictures."),
+    "/rekdal": ("Tomas Rekdal", "Tomas Rekdal is an actor who lives in Bergen and keeps bees on his roof."),
+}
 PAGES = {
     "/peak": (
         "World population outlook",

@@ -103,6 +103,8 @@ def faithful(body):
     prompt = body["messages"][-1]["content"]
     if "answered" in body.get("format", {}).get("properties", {}):
         return json.dumps({"answered": True, "missing": ["pension costs"]})
+    if "action" in body.get("format", {}).get("properties", {}):
+        return json.dumps({"action": "answer", "input": ""})
     if body.get("format"):
         first = ["Peak population date", "Fertility rates", "Ageing societies", "Migration flows", "China's decline"]
         later = ["Birth policies", "African growth", "Census methods", "Life expectancy", "Labour shortages"]

@@ -111,9 +111,10 @@ def test_the_html_page_opens_quotes_and_runs_nothing(web, tmp_path):
         offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline).new_page()
         page.goto((tmp_path / "report.html").as_uri())
-        assert not page.locator("#q0").is_visible()
+        quote = page.locator("[popover]").first
+        assert not quote.is_visible()
         page.get_by_role("button", name="[1]").click()
-        assert f"Quoted {evil}" in page.locator("#q0").inner_text() and page.locator("#q0").is_visible()
+        assert f"Quoted {evil}" in quote.inner_text() and quote.is_visible()
         assert page.title() == evil and not page.locator("img, script, a[href^=javascript]").count()
     assert not web.seen
 

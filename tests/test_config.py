@@ -34,6 +34,22 @@ def test_mistakes_are_named(tmp_path, text, message):
         config.load(write(tmp_path, text))
 
 
+def test_only_the_table_of_the_server_in_use_is_read(tmp_path):
+    text = 'LLM_CONFIG_OLLAMA = {"model_name": "a"}\nLLM_CONFIG_OPENAI = {"model_name": "b", "api_key": "sk-secret"}'
+    assert config.load(write(tmp_path, text)).model == "a"
+    for settings in (
+        config.load(write(tmp_path, text), llm_type="openai"),
+        config.load(write(tmp_path, f'{text}\nLLM_TYPE = "OpenAI"')),
+    ):
+        assert (settings.model, settings.api_key) == ("b", "sk-secret") and "secret" not in repr(settings)
+
+
+def test_a_key_of_the_wrong_type_is_not_shown():
+    with pytest.raises(UsageError, match="api_key must be text") as caught:
+        config.load(api_key=["sk-secret"])
+    assert "secret" not in str(caught.value)
+
+
 def test_a_file_saved_by_notepad(tmp_path):
     text = 'LLM_TYPE = "Ollama"\r\n\r\nLLM_CONFIG_OPENAI = {}\r\nLLM_CONFIG_OLLAMA = {"model_name": "é"}\r\n'
     assert config.load(write(tmp_path, text, "utf-8-sig")).model == "é"

@@ -1,6 +1,7 @@
-"""The protocol against a real Ollama, and ranking with the real embedding model."""
+"""The protocol against a real Ollama and llama.cpp, and ranking with the real embedding model."""
 
 import asyncio
+import json
 import os
 
 import pytest
@@ -11,6 +12,7 @@ from researcher.errors import ContextOverflow
 from researcher.models.base import Request, Usage
 from researcher.models.discover import choose
 from researcher.models.ollama import OllamaServer
+from researcher.models.openai import Server
 
 from .conftest import need, notices
 from .pages import QUESTION
@@ -59,6 +61,51 @@ def test_research_with_a_weak_model_is_still_grounded(make, real_url, cli):
     assert result.answered and result.stats.model_calls >= 3 and result.stats.output_tokens > 20
     assert "2084" in result.report
     cli("audit", result.session_file)
+
+
+@pytest.fixture
+def llama_url():
+    url = os.environ.get("TEST_LLAMA_URL")
+    need(url, "set TEST_LLAMA_URL to a llama.cpp server with two slots of 2,048 tokens")
+    return url
+
+
+@pytest.fixture(params=["real_url", "llama_url"])
+def openai_settings(request):
+    return {"llm_type": "openai", "base_url": f"{request.getfixturevalue(request.param)}/v1", "model": MODEL}
+
+
+def openai_reply(settings, request):
+    async def collect():
+        server = Server(Settings(**settings))
+        try:
+            model = await server.model(Settings(**settings))
+            return model, [piece async for piece in model.stream(request)]
+        finally:
+            await server.close()
+
+    return asyncio.run(collect())
+
+
+def test_openai_protocol_replies_are_capped_counted_and_shaped(openai_settings):
+    _, (*_, usage) = openai_reply(openai_settings, Request("Be thorough.", "Write a long story about a ship.", 12))
+    assert (usage.output_tokens, usage.cut_short) == (12, True) and usage.prompt_tokens > 10
+    shape = {"type": "object", "properties": {"sky": {"enum": ["green"]}}, "required": ["sky"]}
+    shape["additionalProperties"] = False
+    _, (*text, _) = openai_reply(openai_settings, Request("Reply as JSON.", "What colour is the sky?", 40, shape))
+    assert json.loads("".join(text)) == {"sky": "green"}
+
+
+def test_the_agent_over_the_openai_protocol(make, openai_settings):
+    result = make(**openai_settings, evidence_tokens=300).agentic_search(QUESTION)
+    assert "2084" in result.answer and result.stats.output_tokens > 0 and result.stats.paid_tokens == 0
+
+
+def test_llama_cpp_tells_its_slots_and_refuses_an_overlong_prompt(llama_url):
+    settings = {"llm_type": "openai", "base_url": f"{llama_url}/v1"}
+    assert openai_reply(settings, Request("", "Hello", 3))[0].parallel == 2
+    with pytest.raises(ContextOverflow):
+        openai_reply(settings, Request("", "lighthouse keeper " * 3000, 5))
 
 
 def test_meaning_finds_what_words_alone_rank_lower(make, web):

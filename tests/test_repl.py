@@ -12,7 +12,7 @@ from researcher.ui.commands import COMMANDS, parse
 from researcher.ui.shell import Shell
 
 from .conftest import ROOT, until
-from .pages import QUESTION
+from .pages import FILM_PAGES, QUESTION, TWO_STEPS
 from .servers import faithful
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
@@ -106,6 +106,17 @@ def test_pasted_lines_are_one_question_and_no_color_is_obeyed(terminal, web):
     user.type("\x1b[200~When will the world's\r\npopulation start to fall?\x1b[201~\r", "2084")
     assert web.hits("/search")[0].query["q"] == QUESTION
     assert b"36m" not in user.raw
+
+
+def test_a_deep_answer_its_steps_and_a_follow_up(terminal, web):
+    for path, page in FILM_PAGES.items():
+        web.add(path, *page)
+    user = terminal()
+    user.type(f"/deep {TWO_STEPS}\r", "model call")
+    assert "because a source names Ingrid Valdemar" in user.text() and "Kirkenes" in user.text()
+    user.type("steps\r", f"{web.url}/valdemar")
+    user.type("How many pictures did she make?\r", "eleven pictures")
+    user.type("stats\r", "Since the start")
 
 
 def test_a_dumb_terminal(terminal):

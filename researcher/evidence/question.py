@@ -38,6 +38,15 @@ _OTHER_UNIT = re.compile(
 )
 _ONE = re.compile(r"\b(one|single|half|none|no|both|hundreds|thousands|millions|dozens)\b|[一二两三四五六七八九十]")
 _ASKS = r"how|why|what|when|where|which|who|is|are|does|do|did|can|should|will"
+_ROLE = r"the (?:[\w-]+ ){1,2}of "
+_DESCRIBES = re.compile(
+    r"[\w)]['’]s? (?-i:[a-z])(?:[\w-]+ )+[\w-]+|\bof .*['’]s \w|"  # "did Ada's mother die", "the age of Ada's son"
+    r"\b(?:grand|step)-?(?:fa|mo|pa|son|dau|chi)|-in-law|"  # one word for two steps
+    r"\w [^:]{8,}\b(?:where|which|what|whose|whom?|that)\b|\bby an? \w|"  # "the town where Ada lives", "by a poet"
+    r"\bthe [a-z]+ (?:with the|[\w -]+ (?:is|was) (?:located|from|in)\b)|"  # "the town Ada is from"
+    rf"{_ROLE}.*\b{_ROLE}|^(?!(?:what|who) (?:is|was|are|were) the)[^:]*\b{_ROLE}",  # "Where was the author of…"
+    re.IGNORECASE,
+)
 _PART = re.compile(rf"(?<=[?.:;？。])\s+|,? and (?=(?:{_ASKS})\b)|, (?=(?:{_ASKS})\b)|[？，；]", re.IGNORECASE)
 
 
@@ -58,6 +67,11 @@ class Question:
     @cached_property
     def names(self) -> list[list[str]]:
         return names(self.text, self.language)
+
+    @cached_property
+    def named(self) -> set[str]:
+        """The terms of all its names."""
+        return {term for name in self.names for term in name}
 
     @cached_property
     def parts(self) -> list[str]:
@@ -86,6 +100,11 @@ class Question:
             r"(who|where|which|what(?! (are|do|can|should|were|happen|caus)))\b.*\?$", self.text, re.I
         )
         return len(self.parts) > 1 or " and " in self.text or not one_fact
+
+    @cached_property
+    def is_indirect(self) -> bool:
+        """Whether it may speak of something by describing it, as a follow-up or "the director of Blue Harbour" does."""
+        return self.asked != self.text or (self.language.code == "en" and _DESCRIBES.search(self.text) is not None)
 
     @cached_property
     def _own_figures(self) -> set[object]:

@@ -56,6 +56,11 @@ class Passage:
         return frozenset().union(*(sentence.terms for sentence in self.sentences))
 
     @property
+    def merit(self) -> float:
+        """One that the cross-encoder didn't get to counts as a poor answer."""
+        return self.score + 0.08 * (-6 if self.relevance is None else self.relevance)
+
+    @property
     def quote(self) -> Quote:
         return Quote(self.block.url, self.text, self.block.page)
 
@@ -73,11 +78,21 @@ def overlap(one: frozenset[object], other: frozenset[object]) -> float:
 def rank(
     question: Question, index: Index, embedder: Embedder | None, reranker: Reranker | None = None, size: int = SHORTLIST
 ) -> list[Passage]:
-    """Shortlist by words, reorder by words and meaning together, then read the best few against the question.
+    passages = shortlist(question, index.search(question.text, question.language, max(BLOCKS, size)), size)
+    return reorder(question, passages, embedder, reranker)
+
+
+def reorder(
+    question: Question,
+    passages: list[Passage],
+    embedder: Embedder | None,
+    reranker: Reranker | None,
+    most: int = RERANKED,
+) -> list[Passage]:
+    """Order by words and meaning together, then read the best few against the question.
 
     Both models know only English, so other languages keep the order of the words.
     """
-    passages = shortlist(question, index.search(question.text, question.language, max(BLOCKS, size)), size)
     if question.language.code != "en":
         return passages
     if embedder:
@@ -88,8 +103,8 @@ def rank(
         ]
         passages.sort(key=lambda passage: -passage.score)
     if reranker:
-        read = [replace(one, relevance=reranker.relevance(question.text, one.titled)) for one in passages[:RERANKED]]
-        passages[:RERANKED] = sorted(read, key=lambda passage: -passage.score - 0.08 * (passage.relevance or 0))
+        read = [replace(one, relevance=reranker.relevance(question.text, one.titled)) for one in passages[:most]]
+        passages[:most] = sorted(read, key=lambda passage: -passage.merit)
     return passages
 
 
@@ -168,6 +183,13 @@ def pack(passages: Iterable[Passage], budget: float) -> list[Passage]:
             packed.append(passage)
             budget -= cost
     return packed
+
+
+def contenders(ranked: Sequence[Passage], budget: float) -> list[Passage]:
+    """The passages near enough to the best to be worth a model's reading. A larger budget reaches further."""
+    if not ranked or ranked[0].relevance is None:  # words alone are too rough a guide
+        return list(ranked)
+    return [passage for passage in ranked if passage.merit >= ranked[0].merit - budget / 600]
 
 
 def best_sentence(question: Question, candidates: Iterable[Sentence]) -> Sentence:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..text import ADDRESS
+from ..text import ADDRESS, shorten
 from .faults import is_dateline
 from .language import HAN_RUN, words
 from .passages import Sentence
@@ -42,6 +42,13 @@ def with_subject(sentence: Sentence, names: set[str]) -> Sentence:
         if named and len(heading.split()) <= 5 and not ADDRESS.search(heading):
             return sentence if any(name in sentence.text for name in named) else replace(sentence, about=heading)
     return sentence
+
+
+def with_title(sentence: Sentence) -> Sentence:
+    """A sentence such as "She was born in Oslo" needs its page's title."""
+    title = shorten(sentence.block.title.replace("“", '"').replace("”", '"'), 60)
+    points_back = re.match(r"(He|She|It|They|His|Her|Its|Their)\b", sentence.text) and not ADDRESS.search(title)
+    return replace(sentence, about=title) if points_back and not sentence.about else sentence
 
 
 def quality(sentence: Sentence) -> float:

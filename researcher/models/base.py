@@ -13,6 +13,11 @@ class Request:
     schema: dict[str, Any] | None = None  # the reply should be JSON of this shape
     stoppable: bool = False  # the user's stop words apply; they never do to plans and summaries
 
+    @property
+    def size(self) -> int:
+        """A guess at its tokens, for when the server gives no count."""
+        return len(self.system + self.prompt) // 4
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -27,11 +32,11 @@ class Usage:
 class Model(Protocol):
     name: str
     context: int  # tokens
+    paid: bool  # it may charge by the token
+    parallel: int  # how many replies it can write at once
 
     async def load(self) -> float:
         """Get ready to reply. Returns a guess at the writing speed in tokens a second, or 0."""
 
     def stream(self, request: Request) -> AsyncGenerator[str | Usage, None]:
         """The reply's text in pieces, then its Usage. Raises ModelError."""
-
-    async def close(self) -> None: ...

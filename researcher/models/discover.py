@@ -40,7 +40,7 @@ async def choose(server: OllamaServer, settings: Settings) -> OllamaModel:
 async def _list(server: OllamaServer) -> list[str]:
     with server.errors():
         async with asyncio.timeout(10):
-            return await server.local_models()
+            return await server.names()
 
 
 async def _list_or_start(server: OllamaServer) -> list[str]:

@@ -4,10 +4,11 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
+from dataclasses import replace
 
 from ..cache import HOUR, Cache
 from ..errors import ModelError, ModelUnreachable
-from ..events import ModelUsed, Notice, emit, waiting
+from ..events import ModelUsed, Notice, Spent, emit, waiting
 from ..text import clean
 from .base import Model, Request, Usage
 
@@ -24,6 +25,8 @@ def budget_for(tokens_per_second: float, context: int) -> int:
 class MeteredModel:
     def __init__(self, model: Model, cache: Cache, address: str, fixed_budget: int = 0) -> None:
         self.name = model.name
+        self.paid = model.paid
+        self.parallel = model.parallel
         self._model = model
         self._cache = cache
         self._key = ("speed", address, model.name)
@@ -64,29 +67,33 @@ class MeteredModel:
         return usage
 
     async def _stream(self, request: Request, on_text: Callable[[str], None]) -> Usage:
-        start, text, pieces, usage = time.monotonic(), "", 0, None
+        text, pieces, usage = "", 0, None
+        start = first = time.monotonic()
         try:
             async with asyncio.timeout(DEADLINE), aclosing(self._model.stream(request)) as reply:
                 async for piece in reply:
                     if isinstance(piece, Usage):
                         usage = piece
                     elif piece:
+                        first = first if pieces else time.monotonic()
                         text, pieces = text + piece, pieces + 1
                         on_text(_spoken(text))
         except TimeoutError:
             raise ModelUnreachable(f"{self.name} took more than {DEADLINE} seconds to reply.") from None
         finally:
             if usage or pieces:  # a broken-off reply has no counts, so estimate them
-                used = usage or Usage(len(request.system + request.prompt) // 4, pieces)
+                used = usage or Usage(request.size, pieces)
                 emit(ModelUsed(used.prompt_tokens, used.output_tokens, time.monotonic() - start))
+                if self.paid:
+                    emit(Spent(tokens=used.prompt_tokens + used.output_tokens))
         if usage is None:
             raise ModelError(f"The reply from {self.name} broke off.")
         if not _spoken(text).strip():
             raise ModelError(f"{self.name} gave an empty reply.")
+        if not usage.tokens_per_second and usage.output_tokens >= 10:  # the server doesn't say, so it is timed here
+            seconds = time.monotonic() - (first if pieces >= 10 else start)
+            return replace(usage, tokens_per_second=usage.output_tokens / max(seconds, 1e-3))
         return usage
-
-    async def close(self) -> None:
-        await self._model.close()
 
 
 def _spoken(text: str) -> str:

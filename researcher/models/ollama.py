@@ -79,11 +79,14 @@ class OllamaServer:
         except (ValueError, AttributeError, TypeError) as error:
             raise ModelError(f"The server at {self.address} doesn't reply like Ollama. Check --ollama-url.") from error
 
-    async def local_models(self) -> list[str]:
+    async def names(self) -> list[str]:
         """Installed models that run on this server, newest first. Cloud models send prompts elsewhere."""
         with self.errors():
             names = [model.model or "" for model in (await self.client.list()).models]
-        return [name for name in names if name not in self._transport.remote and not name.endswith("cloud")]
+        return [name for name in names if not self.is_cloud(name)]
+
+    def is_cloud(self, name: str) -> bool:
+        return name.endswith("cloud") or not self._transport.remote.isdisjoint((name, f"{name}:latest"))
 
     async def pull(self, name: str, progress: Callable[[int, int], None]) -> None:
         with self.errors():
@@ -101,6 +104,8 @@ class OllamaModel:
         # One size for the whole run: changing it reloads the model.
         needed = max(CONTEXT, 2 * settings.evidence_tokens)
         self.context = min(needed, settings.n_ctx, own_context or needed)
+        self.paid = server.is_cloud(name)
+        self.parallel = settings.parallel or 1  # Ollama doesn't tell its OLLAMA_NUM_PARALLEL
         self.gpu_share = 0.0
         self._server = server
         self._stop = [word for word in settings.stop if word.strip()]
@@ -136,6 +141,3 @@ class OllamaModel:
                         written, nanoseconds = part.eval_count or 0, part.eval_duration or 0
                         speed = written / nanoseconds * 1e9 if nanoseconds and written >= 10 else 0.0
                         yield Usage(part.prompt_eval_count or 0, written, speed, part.done_reason == "length")
-
-    async def close(self) -> None:
-        """The server's connection is shared, and closed by its owner."""

@@ -7,7 +7,9 @@ from collections.abc import Callable, Sequence
 from ..events import ClaimWritten, emit
 from ..evidence.answerable import why_unanswered
 from ..evidence.question import Question
-from ..evidence.rank import SHORTLIST, Passage, best_sentence, pack, rank
+from ..evidence.rank import SHORTLIST, Passage, best_sentence, contenders, pack, rank
+from ..evidence.standalone import with_title
+from ..evidence.trails import Trail
 from ..evidence.weigh import weigh
 from ..results import DISAGREE, NO_MODEL, Claim, Result, Section
 from ..text import count, shorten
@@ -41,11 +43,8 @@ async def quick_answer(engine: Engine, text: str, earlier: Result | None = None)
     await engine.prepare()
     question, earlier = in_context(text, earlier)
     notebook = Notebook(question.text)
-    gatherer = Gatherer(engine, notebook)
-    try:
+    async with Gatherer(engine, notebook) as gatherer:
         await gatherer.gather(question.text, PAGES)
-    finally:
-        await gatherer.close()
     return await answer(engine, notebook, question, earlier)
 
 
@@ -55,19 +54,28 @@ async def find_evidence(engine: Engine, notebook: Notebook, question: Question) 
     return await asyncio.to_thread(rank, question, notebook.index, embedder, engine.reranker, size)
 
 
-async def answer(
+async def answer(engine: Engine, notebook: Notebook, question: Question, earlier: Result | None = None) -> Result:
+    ranked = await find_evidence(engine, notebook, question)
+    lack = why_unanswered(question, ranked, notebook.index)
+    return await answer_from(engine, notebook, question, earlier, pack(ranked, engine.budget), lack)
+
+
+async def answer_from(
     engine: Engine,
     notebook: Notebook,
     question: Question,
-    earlier: Result | None = None,
+    earlier: Result | None,
+    passages: Sequence[Passage],
+    lack: str,
+    trails: Sequence[Trail] = (),
 ) -> Result:
-    ranked = await find_evidence(engine, notebook, question)
-    passages = pack(ranked, engine.budget)
     result = Result(question.text, evidence=[passage.quote for passage in passages])
-    if lack := why_unanswered(question, ranked, notebook.index):
+    if lack:
         return decline(result, notebook, question, passages, lack)
     told = earlier.lead if earlier else []
-    draft = Draft(passages, question, publisher(result, notebook, question, told), substitute=True)
+    through_names = any(trail.lead.name for trail in trails)
+    shown = passages if through_names else contenders(passages, engine.budget)
+    draft = Draft(shown, question, publisher(result, notebook, question, told), substitute=True)
     if engine.model:
         sentences = 1 if engine.budget < 600 else 3
         if await write(
@@ -77,21 +85,35 @@ async def answer(
     result.left_out = draft.left_out
     if draft.declined and not draft.claims:
         return decline(result, notebook, question, passages, "the model found no answer in them")
-    # The best passage's own words cost no tokens, and show the reader what the answer stands on.
-    for passage in passages[:3]:
-        sentence = best_sentence(question, passage.sentences)
-        used = any(quote.text == sentence.text for claim in draft.claims for quote in claim.quotes)
-        adds = not used and len(sentence.terms) > 3 and not sentence.is_heading
-        if len(draft.claims) < 2 and (
-            not draft.claims or (adds and passage is passages[0]) or (adds and not engine.model)
-        ):
-            draft.keep(quoted(sentence))
+    if not trails or not trails[0].lead.name:
+        _quote_best(draft, question, passages[: 1 if engine.model and draft.claims else 3], 1 if engine.model else 2)
+    await quote_trails(engine, draft, trails)
     if not any(claim.kind != "quoted" for claim in draft.claims):
         result.written_by = NO_MODEL
     if not draft.claims:
         return decline(result, notebook, question, passages, "they add nothing to the last answer")
     result.answered = True
     return notebook.cite(result, evidence=True)
+
+
+def _quote_best(draft: Draft, question: Question, passages: Sequence[Passage], least: int) -> None:
+    """The best passage's own words cost no tokens, and show the reader what the answer stands on."""
+    for place, passage in enumerate(passages):
+        sentence = best_sentence(question, passage.sentences)
+        adds = not draft.cites(sentence) and len(sentence.terms) > 3 and not sentence.is_heading
+        if not draft.claims or (adds and len(draft.claims) < (least if place else 2)):
+            draft.keep(quoted(sentence))
+
+
+async def quote_trails(engine: Engine, draft: Draft, trails: Sequence[Trail]) -> None:
+    """Quote the end of the best trail, and for each trail that the answer uses, how it follows from the question."""
+    for place, trail in enumerate(trail for trail in trails if trail.passages):
+        reached = any(draft.cites(sentence) for passage in trail.passages[:2] for sentence in passage.sentences)
+        if trail.lead.name and (reached or not place) and len(draft.claims) < 4:
+            endings = [] if place else await asyncio.to_thread(trail.endings, engine.reranker)
+            for sentence in [*endings[:1], *reversed(trail.lead.bridges)]:
+                if not draft.cites(sentence):
+                    draft.keep(quoted(with_title(sentence)))
 
 
 def publisher(

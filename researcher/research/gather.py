@@ -4,15 +4,16 @@ import asyncio
 import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Self
 
 from ..errors import PageError
 from ..events import PageRead, PageSkipped, Searched, emit, waiting
-from ..evidence.passages import blocks
+from ..evidence.passages import addresses_model, blocks
 from ..evidence.question import Question
 from ..evidence.rank import likeness, shortlist
 from ..results import Page, SearchResult
 from ..session.records import Finding, Skipped
-from ..text import count
+from ..text import count, one_line, shorten
 from ..urls import page_key
 from .engine import Engine
 from .notebook import Notebook
@@ -22,22 +23,32 @@ ON_TOPIC = 0.3  # the least likeness between a result and the question
 
 
 class Gatherer:
-    def __init__(self, engine: Engine, notebook: Notebook) -> None:
+    """Leaving its `async with` block gives up on the pages still on their way."""
+
+    def __init__(self, engine: Engine, notebook: Notebook, *, note_offers: bool = False) -> None:
+        self.offered: dict[str, str] = {}  # with `note_offers`: the title of each search result and link, by address
+        self._note_offers = note_offers
         self._engine = engine
         self._notebook = notebook
         self._tried: set[str] = set()  # being read, or failed in a way that may pass
         self._reading: set[asyncio.Task[bool]] = set()
 
-    async def gather(self, query: str, pages: int, focus: str = "", *, choosy: bool = False) -> int:
+    async def gather(self, query: str, pages: int, focus: str = "", *, choosy: bool = False, web: bool = True) -> int:
         """Store up to `pages` new pages from each of the documents and the web, and return how many."""
         self._notebook.queries = [*self._notebook.queries[-19:], query]
         stored = await self._from_documents(query, pages, focus)
-        if self._engine.settings.uses_web:
+        if web and self._engine.settings.uses_web:
             results = await self._engine.search.search(query)
+            self._offer({result.url: result.title for result in results})
             if choosy:
                 results = await self._choose(results, query)
             stored += await self.read((result.url for result in results), pages, focus, query)
         return stored
+
+    def _offer(self, titles: dict[str, str]) -> None:
+        if self._note_offers:
+            allows = self._engine.search.allows
+            self.offered |= {url: title for url, title in titles.items() if allows(url) and not addresses_model(title)}
 
     async def _from_documents(self, query: str, pages: int, focus: str) -> int:
         documents = self._engine.documents
@@ -55,7 +66,8 @@ class Gatherer:
         texts = [f"{result.title}. {result.snippet}" for result in results]
         embedder = await self._engine.meaning()
         scores = await asyncio.to_thread(likeness, question.text, texts, question.language, embedder)
-        return [result for result, score in zip(results, scores, strict=True) if score >= ON_TOPIC]
+        # Some services give only an address, and that says too little to judge by.
+        return [one for one, score in zip(results, scores, strict=True) if score >= ON_TOPIC or not one.snippet]
 
     async def read(self, urls: Iterable[str], wanted: int, focus: str = "", query: str = "") -> int:
         """Read `wanted` new pages. One that fails or is slow gives its place to the next; it may come late."""
@@ -114,7 +126,8 @@ class Gatherer:
             notebook.seen.add(page_key(address or page.url))
             return False
         notebook.add(Finding(page, focus or notebook.topic, query, key_passages, address * (address != page.url)))
-        emit(PageRead(page.url, page.title))
+        self._offer({url: text for text, url in page.links.items()})
+        emit(PageRead(page.url, page.title, next(iter(key_passages), shorten(one_line(page.text[:400]), 300))))
         return True
 
     def forgive(self) -> None:
@@ -122,8 +135,10 @@ class Gatherer:
         if not self._reading:
             self._tried.clear()
 
-    async def close(self) -> None:
-        """Give up on the pages still on their way."""
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
         tasks: Sequence[asyncio.Task[bool]] = list(self._reading)
         for task in tasks:
             task.cancel()

@@ -5,15 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..errors import SearchError
-from ..events import AreaFinished, Notice, Planned, emit, waiting
-from ..results import NO_MODEL, Area
+from ..events import AreaFinished, Event, Meter, Notice, Planned, Spent, emit, listening, waiting
+from ..results import NO_MODEL, Area, Result
 from ..session.records import SECTION, Plan, Skipped, Writing
 from ..text import count
 from .engine import Engine
+from .explorer import Explorer
 from .gather import Gatherer
 from .notebook import Focus, Notebook
 from .planner import Planner, dispute_area, queries_for
-from .report import write_section
+from .sections import choose_facts, write_section
 from .turns import Turns
 
 OPENING_PAGES = 6
@@ -37,23 +38,39 @@ class Loop:
         self._turns = turns
         self._limits = limits
         self._gatherer = Gatherer(engine, notebook)
+        self._choosing = asyncio.Lock()  # sections choose their facts in turn, so that no two take the same
+        self._model_slots = asyncio.Semaphore()
+        self._spent = Meter()
+        self._cut_short_by = "The time is up."
         self.wake = asyncio.Event()  # set when an area joins the queue
 
     async def run(self) -> str:
         """Returns why it stopped. With no limits it goes on until cancelled."""
         minutes = self._limits.minutes
         try:
-            async with asyncio.timeout(minutes and minutes * 60):
-                await self._engine.prepare()
-                return await self._cycles()
+            async with self._gatherer, asyncio.timeout(minutes and minutes * 60) as deadline:
+                with listening(self._spent, lambda event: self._keep_to_ceilings(event, deadline)):
+                    await self._engine.prepare()
+                    return await self._cycles()
         except TimeoutError:
-            return "The time is up."
+            return self._cut_short_by
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
         finally:
-            await self._gatherer.close()
             for focus in self._notebook.areas.values():
                 focus.state = "done" if focus.section else "queued"
+
+    def _keep_to_ceilings(self, event: Event, deadline: asyncio.Timeout) -> None:
+        if isinstance(event, Spent) and not deadline.expired():
+            spent, settings = self._spent.read(), self._engine.settings
+            for used, ceiling, what, option in (
+                (spent.paid_tokens, settings.token_limit, "paid token", "--token-limit"),
+                (spent.paid_searches, settings.search_limit, "paid search", "--search-limit"),
+            ):
+                if used >= ceiling:
+                    self._cut_short_by = f"Stopped at the ceiling of {count(ceiling, what)}. {option} raises it."
+                    with suppress(RuntimeError):  # the loop has ended already
+                        deadline.reschedule(0)
 
     async def _cycles(self) -> str:
         notebook, limits = self._notebook, self._limits
@@ -75,10 +92,13 @@ class Loop:
     async def _cycle(self) -> None:
         """One area is gathered while the model writes the one before, so the model never waits for the network."""
         self._gatherer.forgive()
+        parallel = self._engine.model.parallel if self._engine.model else 1
+        self._model_slots = asyncio.Semaphore(parallel)
+        writing: set[asyncio.Task[None]] = set()
         async with asyncio.TaskGroup() as tasks:
-            opening = planning = writing = None
+            opening = planning = None
             if not len(self._notebook.index):
-                opening = tasks.create_task(self._gather([self._notebook.topic], OPENING_PAGES))
+                opening = tasks.create_task(self._open())
             if not self._notebook.queue:
                 planning = tasks.create_task(self._plan(opening))
                 planning.add_done_callback(lambda _: self.wake.set())
@@ -89,9 +109,18 @@ class Loop:
                 queries = queries_for(focus.title, self._notebook)
                 queries = await self._gather(queries, AREA_PAGES, focus.title)
                 focus.state = "gathered"
-                if writing:
-                    await writing
-                writing = tasks.create_task(self._write(focus, queries))
+                if len(writing) >= parallel:
+                    _, writing = await asyncio.wait(writing, return_when=asyncio.FIRST_COMPLETED)
+                writing.add(tasks.create_task(self._write(focus, queries)))
+
+    async def _open(self) -> None:
+        """Search the question itself, and then what it speaks of but doesn't name."""
+        await self._gather([self._notebook.topic], OPENING_PAGES)
+        question = self._notebook.question
+        if question.is_indirect and not question.is_broad:
+            explorer = Explorer(self._engine, self._notebook, question, self._gatherer)
+            await explorer.rank()
+            await explorer.follow_names(self._turns.wait)
 
     async def _next_area(self, planning: asyncio.Task[None] | None) -> Focus | None:
         await self._turns.wait()
@@ -100,7 +129,7 @@ class Loop:
             await self.wake.wait()
         return next(iter(self._notebook.queue), None)
 
-    async def _plan(self, opening: asyncio.Task[list[str]] | None) -> None:
+    async def _plan(self, opening: asyncio.Task[None] | None) -> None:
         notebook = self._notebook
         notebook.cycle += 1
 
@@ -114,7 +143,8 @@ class Loop:
             planner.follow_up(dispute_area(notebook, web_only=self._engine.settings.uses_web))
         by_rules = len(planner.areas)
         if self._engine.model:
-            await self._turns.background(planner.ask_model)
+            async with self._model_slots:
+                await self._turns.background(planner.ask_model)
         by_model = len(planner.areas) - by_rules
         if opening and by_model < 5:
             await opening
@@ -164,9 +194,15 @@ class Loop:
                 return
 
     async def _write(self, focus: Focus, queries: list[str]) -> None:
+        async def write() -> Result:
+            async with self._choosing:
+                passages = await choose_facts(self._engine, self._notebook, focus)
+            return await write_section(self._engine, self._notebook, focus.title, passages)
+
         if focus.priority:  # unless it was dropped meanwhile
             focus.state = "writing"
-            section = await self._turns.background(lambda: write_section(self._engine, self._notebook, focus.title))
+            async with self._model_slots:
+                section = await self._turns.background(write)
             self._notebook.add(Writing(SECTION, section, tuple(queries)))
             emit(AreaFinished(focus.title, focus.sources))
         else:

@@ -1,6 +1,7 @@
 """Everything known in one piece of research. All of it is rebuilt by replaying the session file."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from ..evidence.index import Index
@@ -10,6 +11,8 @@ from ..results import Area, Claim, Result, Source
 from ..session.file import SessionFile
 from ..session.records import ANSWER, SECTION, SUMMARY, Entry, Finding, Header, Plan, Writing
 from ..urls import page_key
+
+_question = lru_cache(maxsize=16)(Question)
 
 
 @dataclass
@@ -21,6 +24,7 @@ class Focus:
     cycle: int
     state: str = "queued"  # then searching, writing, done
     section: Result | None = None
+    facts: tuple[str, ...] = ()  # those that its section is being written from
 
     @property
     def sources(self) -> int:
@@ -59,7 +63,7 @@ class Notebook:
 
     @property
     def question(self) -> Question:
-        return Question(self.topic)
+        return _question(self.topic)
 
     @property
     def queue(self) -> list[Focus]:

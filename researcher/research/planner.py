@@ -25,7 +25,8 @@ from .notebook import Notebook
 AREAS = 5
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*)"(?=\s*[,\]}])')
 _FILLER = re.compile(
-    r"\b(additional|further|more|other|information|details?|regarding|issue|topic|overview|conclusion|introduction|summary)\b",
+    r"\b(additional|further|more|other|information|details?|regarding|issue|topic|overview|conclusion|introduction|"
+    r"summary|context|included|provided|available)\b",
     re.I,
 )
 _ANGLES = (

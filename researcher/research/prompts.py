@@ -10,6 +10,7 @@ from ..evidence.rank import Passage, tokens
 from ..models.base import Request
 from ..results import Result
 from ..text import shorten
+from .actions import Choice, kinds
 
 _SYSTEM = "You are a careful research assistant."
 
@@ -75,6 +76,36 @@ def section(question: Question, passages: Sequence[Passage]) -> Request:
     )
 
 
+def _asking(question: Question, passages: Sequence[Passage], earlier: Result | None, *, titles: bool = True) -> str:
+    """Choosing a step and answering both start like this, so the server reads the notes only once."""
+    before = f"Earlier: {shorten(earlier.question, 200)} {shorten(earlier.answer, 250)}\n" if earlier else ""
+    return f"Notes:\n{_notes(passages, titles=titles)}\n\n{before}Question: {question.asked}\n"
+
+
+_ACTIONS = {
+    "answer": "if the notes answer it",
+    "search": "with a new query",
+    "open": "with the numbers of unread pages",
+    "read on": "with the number of a page that is read",
+}
+
+
+def action(
+    question: Question,
+    passages: Sequence[Passage],
+    earlier: Result | None,
+    searched: Sequence[str],
+    choices: Sequence[Choice],
+) -> Request:
+    pages = "; ".join(f"{n}. {shorten(one.title, 40)}{' (read)' * one.read}" for n, one in enumerate(choices, 1))
+    lines = [f"Also searched: {'; '.join(shorten(query, 70) for query in searched)}"] * bool(searched)
+    lines += [f"Pages: {pages}"] * bool(pages)
+    how = "; ".join(f'"{kind}" {_ACTIONS[kind]}' for kind in kinds(choices))
+    lines.append(f'Choose an action: {how}. Reply as JSON with "action" and "input".')
+    shape = _object(action={"type": "string", "enum": kinds(choices)}, input={"type": "string"})
+    return Request(_SYSTEM, _asking(question, passages, earlier) + "\n".join(lines), _scale(question, 60), shape)
+
+
 def answer(
     question: Question,
     passages: Sequence[Passage],
@@ -85,9 +116,8 @@ def answer(
 ) -> Request:
     length = "one complete sentence" if sentences == 1 else f"at most {sentences} short sentences"
     one_each = " Give one fact in each sentence." * (sentences > 1)
-    before = f"Earlier: {shorten(earlier.question, 200)} {shorten(earlier.answer, 250)}\n" if earlier else ""
     prompt = (
-        f"Notes:\n{_notes(passages, titles=not lead)}\n\n{before}Question: {question.asked}\n"
+        f"{_asking(question, passages, earlier, titles=not lead)}"
         f"Answer in {length}, using the notes' own words.{one_each}{_in_language(question)}"
     )
     return Request(_SYSTEM, prompt, _scale(question, 22 * sentences + 38), stoppable=not lead)

@@ -1,4 +1,4 @@
-"""Write each area's section as it finishes, and put the summary together from the whole session."""
+"""Put the summary, or an assessment, together from the whole session."""
 
 import asyncio
 import json
@@ -15,47 +15,19 @@ from ..evidence.digest import OTHER, Digest
 from ..evidence.embed import Embedder
 from ..evidence.question import Question
 from ..evidence.rank import Passage, best_sentence, pack
+from ..evidence.trails import Trail
 from ..results import NO_MODEL, Claim, Result, Section
 from ..text import count
 from . import prompts
-from .answer import decline, find_evidence, publisher, weigh_into
+from .answer import decline, find_evidence, publisher, quote_trails, weigh_into
 from .engine import Engine
+from .explorer import Explorer
 from .notebook import Focus, Notebook
 from .planner import tidy
 from .writer import Draft, quoted, repeats, write
 
 MAIN_SECTIONS, MAIN_WORDS = 5, 800
 FURTHER_SECTIONS, FURTHER_WORDS = 5, 90  # for a session of several cycles; the words are for each
-SECTION_SHARE = 0.4  # of the evidence budget
-
-
-async def write_section(engine: Engine, notebook: Notebook, area: str) -> Result:
-    question, embedder = notebook.question, await engine.meaning()
-    done = [focus.section for focus in notebook.areas.values() if focus.section][-2 * MAIN_SECTIONS :]
-    said = [quote.text for section in done for claim in section.lead for quote in claim.quotes]
-    budget = engine.budget * SECTION_SHARE
-
-    def choose() -> list[Passage]:
-        digest = Digest(question, [area], notebook.index, embedder)
-        if not digest.founded(area):
-            return []
-        return [
-            Passage((sentence,)) for sentence in digest.answers(area, said, engine.reranker, min(8, int(budget) // 25))
-        ]
-
-    passages = pack(await asyncio.to_thread(choose), budget)
-    result = Result(area, answered=bool(passages))
-    draft = Draft(passages, question)
-    if engine.model and passages:
-        await write(engine.model, lambda shown: prompts.section(question, shown), f"write “{area}”", draft)
-        result.written_by = engine.model.name if draft.claims else NO_MODEL
-    for passage in passages[:6]:
-        draft.keep(quoted(passage.sentences[0]))
-    result.left_out = draft.left_out
-    result.lead = await asyncio.to_thread(
-        lambda: [weigh_into(result, claim, notebook, question) for claim in draft.claims]
-    )
-    return notebook.cite(result)
 
 
 def key_findings(notebook: Notebook, most: int = 5) -> Result:
@@ -67,13 +39,18 @@ def key_findings(notebook: Notebook, most: int = 5) -> Result:
     )
 
 
-async def lead_evidence(engine: Engine, notebook: Notebook) -> tuple[list[Passage], str]:
-    """The best passages for each part of the question in turn, and what they lack if they don't answer it."""
+async def lead_evidence(engine: Engine, notebook: Notebook) -> tuple[list[Passage], str, list[Trail]]:
+    """The best passages for each part of the question in turn, what they lack, and any trails that they lie on."""
     question = notebook.question
+    if question.is_indirect and not question.is_broad:
+        explorer = Explorer(engine, notebook, question, None)
+        await explorer.rank()
+        await explorer.follow_names()
+        return explorer.evidence(), explorer.lack, explorer.trails
     ranked = await find_evidence(engine, notebook, question)
     lack = why_unanswered(question, ranked, notebook.index, broad=question.is_broad)
     if not question.is_broad:
-        return pack(ranked, engine.budget), lack
+        return pack(ranked, engine.budget), lack, []
     embedder = await engine.meaning()
 
     def choose() -> list[Passage]:
@@ -84,7 +61,7 @@ async def lead_evidence(engine: Engine, notebook: Notebook) -> tuple[list[Passag
         ]
         return [Passage((one,)) for one in dict.fromkeys(chain(*zip_longest(*parts))) if one]
 
-    return pack(await asyncio.to_thread(choose) or ranked, engine.budget * 0.55), lack
+    return pack(await asyncio.to_thread(choose) or ranked, engine.budget * 0.55), lack, []
 
 
 async def summarise(engine: Engine, notebook: Notebook, *, use_model: bool = True) -> Result:
@@ -92,7 +69,7 @@ async def summarise(engine: Engine, notebook: Notebook, *, use_model: bool = Tru
     if len(notebook.index):
         emit(KeyFindings(await asyncio.to_thread(key_findings, notebook)))
     with waiting("the best evidence"):
-        passages, lack = await lead_evidence(engine, notebook)
+        passages, lack, trails = await lead_evidence(engine, notebook)
     result = Result(notebook.topic, not lack, evidence=[passage.quote for passage in passages])
     if not lack:
         draft = Draft(passages, question, publisher(result, notebook, question), substitute=not question.is_broad)
@@ -101,6 +78,7 @@ async def summarise(engine: Engine, notebook: Notebook, *, use_model: bool = Tru
             await write(
                 engine.model, lambda shown: prompts.answer(question, shown, sentences, lead=True), "sum up", draft
             )
+        await quote_trails(engine, draft, trails)
         complete = draft.claims and not draft.left_out  # or else quotes fill in, one for each part of the question
         for passage in passages[:5]:
             if len(draft.claims) < (2 if complete else max(3, min(5, len(question.aspects)))):
@@ -210,7 +188,7 @@ def _is_topic(gap: str) -> bool:
 async def assess(engine: Engine, notebook: Notebook) -> Result:
     """The model gives a verdict and names gaps. The facts shown are quotes, so it has none to invent."""
     question = notebook.question
-    passages, lack = await lead_evidence(engine, notebook)
+    passages, lack, _ = await lead_evidence(engine, notebook)
     result = Result(notebook.topic, not lack, evidence=[passage.quote for passage in passages])
     gaps: list[str] = []
     if engine.model and passages:

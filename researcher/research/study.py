@@ -11,6 +11,7 @@ from ..session import export
 from ..session.records import ANSWER, ASSESSMENT, SUMMARY, Writing
 from ..text import one_line, shorten
 from . import report
+from .agent import deep_answer
 from .answer import PAGES, answer, in_context
 from .engine import Engine
 from .gather import Gatherer
@@ -46,17 +47,21 @@ class Study:
     def running(self) -> bool:
         return self._task is not None and not self._task.done()
 
+    @property
+    def state(self) -> str:
+        return "stopped" if not self.running else "paused" if self._paused else "running"
+
     def status(self) -> Status:
         """Safe to call from any thread."""
         notebook = self.notebook
         known = list(notebook.areas.values())
         latest = known[-1].cycle if known else 0  # while the next plan is being made, the last one
         areas = [replace(focus) for focus in known if focus.cycle == latest or focus.state != "done"]
-        state = "stopped" if not self.running else "paused" if self._paused else "running"
         by_cycle = Counter(list(notebook.found_in.values()))
         new_pages = [by_cycle[cycle] for cycle in range(1, notebook.cycle + 1)]
         shown = [focus for focus in areas if focus.priority]
-        return Status(notebook.topic, state, notebook.cycle, len(notebook.index), self.meter.read(), shown, new_pages)
+        stats = self.meter.read()
+        return Status(notebook.topic, self.state, notebook.cycle, len(notebook.index), stats, shown, new_pages)
 
     async def start(self, limits: Limits) -> None:
         """Start the loop, or let a paused one go on."""
@@ -133,19 +138,19 @@ class Study:
         with self._turns.first(), listening(meter := Meter()):
             return self._record(ASSESSMENT, await report.assess(self._engine, self.notebook), meter)
 
-    async def ask(self, text: str, *, web: bool = False) -> Result:
-        """Answer from the findings, ahead of background work. With `web`, first add a search for the question."""
+    async def ask(self, text: str, *, web: bool = False, deep: bool = False) -> Result:
+        """Answer from the findings, ahead of background work. With `web`, first add what a search finds."""
         with self._turns.first(), listening(meter := Meter()):
             await (self._engine.prepare() if web else self._engine.connect())
             await self._follow_edits()
-            question, earlier = in_context(text, self.notebook.last_answer)
             self.notebook.queries = []
+            if deep:
+                result = await deep_answer(self._engine, text, self.notebook.last_answer, self.notebook, look=web)
+                return self._record(ANSWER, result, meter)
+            question, earlier = in_context(text, self.notebook.last_answer)
             if web:
-                gatherer = Gatherer(self._engine, self.notebook)
-                try:
+                async with Gatherer(self._engine, self.notebook) as gatherer:
                     await gatherer.gather(question.text, PAGES, question.text)
-                finally:
-                    await gatherer.close()
             return self._record(ANSWER, await answer(self._engine, self.notebook, question, earlier), meter)
 
     async def summarise(self, *, use_model: bool = True) -> Result:
@@ -180,6 +185,6 @@ class Study:
                 await asyncio.to_thread(self.notebook.reload)
 
     async def close(self) -> None:
+        self.closed = True
         await self.halt()
         self.notebook.close()
-        self.closed = True

@@ -13,14 +13,13 @@ class Turns:
         self._holds = 0
         self._free = asyncio.Event()
         self._free.set()
-        self._one_at_a_time = asyncio.Lock()
-        self._running: asyncio.Task[Any] | None = None
+        self._running: set[asyncio.Task[Any]] = set()
 
     def hold(self) -> None:
         self._holds += 1
         self._free.clear()
-        if self._running:
-            self._running.cancel()
+        for task in self._running:
+            task.cancel()
 
     def release(self) -> None:
         self._holds -= 1
@@ -40,14 +39,15 @@ class Turns:
             await self._free.wait()
 
     async def background(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        async with self._one_at_a_time:
-            while True:
-                await self.wait()
-                task = asyncio.create_task(work())
-                self._running = task
-                try:
-                    return await task
-                except asyncio.CancelledError:
-                    caller = asyncio.current_task()
-                    if caller and caller.cancelling():
-                        raise
+        while True:
+            await self.wait()
+            task = asyncio.create_task(work())
+            self._running.add(task)
+            try:
+                return await task
+            except asyncio.CancelledError:
+                caller = asyncio.current_task()
+                if caller and caller.cancelling():
+                    raise
+            finally:
+                self._running.discard(task)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 
 from ..errors import ContextOverflow, ModelError
 from ..events import Checked, Notice, emit
-from ..evidence.check import PARTIAL
 from ..evidence.faults import find_fault
 from ..evidence.language import Language
 from ..evidence.passages import Sentence, split_sentences
 from ..evidence.question import Question
 from ..evidence.rank import Passage
+from ..evidence.standalone import with_title
 from ..evidence.strict import check_strictly
 from ..models.base import Request
 from ..models.metered import MeteredModel
@@ -107,8 +107,26 @@ class Draft:
             self.left_out.append(LeftOut(text, reason))
             if _DECLINES.search(text):
                 self.declined = True
-            elif self._substitute and result.score >= PARTIAL * 0.7:
-                self.keep(quoted(result.support[0]))
+            elif self._substitute and (meant := self._source_of(text)):
+                self.keep(quoted(with_title(meant)))
+
+    def _source_of(self, text: str) -> Sentence | None:
+        """The sentence that the model took its answer from: the one with most of what it added to the question."""
+        asked = set(self._language.terms(self._asked))
+        weights = {
+            term: weight * (0.3 if term in asked else 1) for term, weight in self._language.weights(text).items()
+        }
+        shares = {
+            sentence: sum(weights[term] for term in sentence.terms.intersection(weights)) * 0.85**place
+            for place, passage in enumerate(self.passages)
+            for sentence in passage.sentences
+            if not sentence.is_heading and not sentence.terms.isdisjoint(weights.keys() - asked)
+        }
+        best = max(shares, key=shares.__getitem__, default=None)
+        return best if best and shares[best] >= 0.2 * sum(weights.values()) else None
+
+    def cites(self, sentence: Sentence) -> bool:
+        return any(quote.text == sentence.text for claim in self.claims for quote in claim.quotes)
 
     def keep(self, claim: Claim) -> None:
         fresh = claim.kind == "inference" or not repeats(claim, self.claims, self._language)
@@ -119,8 +137,7 @@ class Draft:
         """A conclusion may follow checked sentences, if it stays near them and brings no figure or name of its own."""
         if not _CONCLUDES.match(text) or ADDRESS.search(text):
             return False
-        quotes = {quote.text for claim in self.claims for quote in claim.quotes}
-        basis = [sentence for sentence in self._candidates if sentence.text in quotes]
+        basis = [sentence for sentence in self._candidates if self.cites(sentence)]
         terms = self._language.terms(_CONCLUDES.sub("", text, count=1))
         known = frozenset().union(*(sentence.terms for sentence in basis))
         near = sum(term in known for term in terms) >= 0.4 * len(terms)

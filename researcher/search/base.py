@@ -12,6 +12,8 @@ from ..results import SearchResult
 
 
 class Service(Protocol):
+    """It may also have `paid = True`, and a `deadline` in seconds if it is slow by nature."""
+
     name: str
     interval: float  # the least time between two queries, in seconds
 

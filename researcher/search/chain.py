@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from ..cache import HOUR, Cache
 from ..config import Settings
 from ..errors import SearchError
-from ..events import Notice, Searched, emit, waiting
+from ..events import Notice, Searched, Spent, emit, waiting
 from ..results import SearchResult
 from ..text import one_line
 from ..urls import is_web, on_sites, page_key
@@ -61,8 +61,9 @@ class SearchChain:
             self._cache.put(*key_with_sites, value=[asdict(result) for result in results], seconds=HOUR)
         results = [result for result in results if self.allows(result.url)]
         results.sort(key=lambda result: not on_sites(result.url, settings.prefer_sites))
-        emit(Searched(query, len(results[:limit])))
-        return [replace(result, rank=rank) for rank, result in enumerate(results[:limit], 1)]
+        results = [replace(result, rank=rank) for rank, result in enumerate(results[:limit], 1)]
+        emit(Searched(query, len(results), tuple(results)))
+        return results
 
     def allows(self, url: str) -> bool:
         only, exclude = self._settings.only_sites, self._settings.exclude_sites
@@ -100,11 +101,18 @@ class SearchChain:
             start = time.monotonic()
             link.next_query = start + service.interval
             try:
-                async with asyncio.timeout(DEADLINE):
+                async with asyncio.timeout(getattr(service, "deadline", DEADLINE)):
                     results = await service.search(query, limit)
-            except (SearchError, TimeoutError) as error:
-                self._back_off(link, error if isinstance(error, SearchError) else SearchError("timed out"))
+            except SearchError as error:
+                self._back_off(link, error)
                 return None
+            except TimeoutError:  # it may be charged for all the same
+                self._back_off(link, SearchError("timed out"))
+                results = None
+        if getattr(service, "paid", False):
+            emit(Spent(searches=1))
+        if results is None:
+            return None
         link.failures = 0
         seconds = round(time.monotonic() - start, 3)
         return [

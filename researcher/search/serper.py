@@ -11,6 +11,7 @@ from .base import parsing, request
 class Serper:
     name = "serper"
     interval = 0.25
+    paid = True
     url = "https://google.serper.dev/search"
 
     def __init__(self, settings: Settings) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ..config import Settings
 from ..errors import UsageError
+from ..extras import require
 from .arxiv import ArXiv
 from .base import Service
 from .ddgs import DDGSEngine, engine_names
@@ -11,12 +12,21 @@ from .searxng import SearXNG
 from .serper import Serper
 from .wikipedia import Wikipedia
 
+
+def _openai(settings: Settings) -> Service:
+    require("openai", "openai", "Searching with openai")
+    from .openai import OpenAISearch
+
+    return OpenAISearch(settings)
+
+
 DEFAULT_CHAIN = ("duckduckgo", "startpage", "yahoo", "wikipedia")  # none needs a key
 _OWN: dict[str, Callable[[Settings], Service]] = {
     "searxng": SearXNG,
     "wikipedia": Wikipedia,
     "arxiv": ArXiv,
     "serper": Serper,
+    "openai": _openai,
 }
 
 

@@ -1,6 +1,8 @@
 """A line about each past session."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from ..errors import SessionError
@@ -21,10 +23,18 @@ class Listed:
 
 
 def list_sessions(folder: Path) -> list[Listed]:
-    return [_describe(path) for path in session_paths(folder)]
+    return [replace(_describe(path, *_stamp(path))) for path in session_paths(folder)]
 
 
-def _describe(path: Path) -> Listed:
+def _stamp(path: Path) -> tuple[int, ...]:
+    with suppress(OSError):
+        return path.stat().st_ctime_ns, path.stat().st_mtime_ns, path.stat().st_size
+    return ()
+
+
+@lru_cache(maxsize=4096)
+def _describe(path: Path, *stamp: int) -> Listed:
+    """A file is read again only once it has changed."""
     listed = Listed(int(path.stem.rpartition("_")[2]), str(path))
     try:
         for entry in SessionFile(path).read():

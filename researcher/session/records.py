@@ -36,7 +36,6 @@ class Finding:
 class Skipped:
     address: str
     reason: str
-    focus: str = ""
 
 
 @dataclass(frozen=True)

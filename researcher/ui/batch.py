@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
-from .. import markdown
+from .. import text
 from ..config import Settings
 from ..errors import PageError, UsageError
 from ..events import Event, listening
@@ -56,7 +56,7 @@ def _print(result: Result, as_json: bool) -> None:
         )
         Console().print("", lead, *render.body(result), render.footer(result), sep="\n")
     else:
-        print(markdown.document(result), end="")
+        print(result.render(), end="")
 
 
 def _research(research: Research, arguments: Namespace) -> int:
@@ -87,8 +87,11 @@ def ask(settings: Settings, arguments: Namespace) -> int:
     question = " ".join(arguments.question)
     with _researcher(settings) as researcher:
         researcher.connect()  # the models load while the session is read
-        answer = researcher.open_session(arguments.session).ask if arguments.session else researcher.quick_search
-        _print(answer(question), arguments.json)
+        if arguments.session:
+            result = researcher.open_session(arguments.session).ask(question, deep=arguments.deep)
+        else:
+            result = (researcher.agentic_search if arguments.deep else researcher.quick_search)(question)
+        _print(result, arguments.json)
     return 0
 
 
@@ -116,23 +119,23 @@ def read(settings: Settings, arguments: Namespace) -> int:
         elif not arguments.json:
             print(f"{page.title}\n{one_line(page.url)}\n\n{page.text}\n")
     if arguments.json:
-        _print_json([{**vars(page), "error": page.error and str(page.error)} for page in pages])
+        _print_json([_as_json(page) for page in pages])
     return int(any(page.error for page in pages))
+
+
+def _as_json(page: Opened) -> dict[str, str | None]:
+    told = {name: getattr(page, name) for name in ("url", "title", "text", "published")}
+    return {**told, "error": str(page.error) if page.error else None}
 
 
 def _part(page: Opened, number: int | None) -> Opened:
     if number is None or page.error:
         return page
-    parts, size = [""], 0
-    for piece in re.findall(r"[^\n]{1,600}(?:\s+|$)|[^\n]{1,600}|\n+", page.text):
-        if size and size + len(piece.encode()) > PAGE_BYTES:
-            parts, size = [*parts, ""], 0
-        parts[-1] += piece
-        size += len(piece.encode())
+    parts = text.parts(page.text, PAGE_BYTES)
     if number > len(parts):
         return Opened(page.url, page.title, error=PageError("empty", f"it has only {count(len(parts), 'page')}"))
     print(f"Page {number} of {len(parts)}", file=sys.stderr)
-    return replace(page, text=parts[number - 1].strip())
+    return replace(page, text=parts[number - 1])
 
 
 def audit(settings: Settings, arguments: Namespace) -> int:
@@ -158,5 +161,5 @@ def export(settings: Settings, arguments: Namespace) -> int:
         exporting.save(result, Path(arguments.output).expanduser(), format)
         print(f"Wrote {arguments.output}", file=sys.stderr)
     else:
-        print(exporting.render(result, format or "md"), end="")
+        print(result.render(format or "md"), end="")
     return 0

@@ -17,6 +17,7 @@ class Command:
 
 COMMANDS = (
     Command("status", ("s",), "", "cycle, pages, time, tokens, and how well each area is covered", instant=True),
+    Command("stats", (), "", "the model calls, tokens and searches used since the program started", instant=True),
     Command("focus", ("f",), "", "the current focus and the queue", instant=True),
     Command("best", ("b",), "", "the best findings so far, with no model call"),
     Command("pause", ("p",), "", "pause, and assess whether the question is answered"),
@@ -25,6 +26,8 @@ COMMANDS = (
     Command("add", (), "AREA", "research this area next", r".+", instant=True, needs_slash=True),
     Command("drop", (), "N", "drop area N, as numbered by f", r"[0-9]{1,4}", instant=True),
     Command("priority", (), "N P", "give area N the priority P, from 1 to 5", r"[0-9]{1,4} [0-9]", instant=True),
+    Command("deep", (), "[QUESTION]", "answer in steps; by default, the last question", r".*", needs_slash=True),
+    Command("steps", (), "", "the steps behind the last deep answer"),
     Command("web", ("w",), "", "send the last question to the web"),
     Command("export", (), "[FILE]", "save the report as .html, .md or .json", r"(.+\.(md|json|html?))?"),
     Command("sessions", (), "", "list past research"),

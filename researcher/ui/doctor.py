@@ -88,6 +88,8 @@ def _model(settings: Settings) -> str:
     warnings: list[str] = []
     with Researcher(settings=replace(settings, embeddings=False), on_event=_warnings(warnings)) as researcher:
         name = researcher.connect()
+        if name and settings.llm_type != "ollama":
+            researcher.models()  # it costs nothing, and tries the address and the key
     if warnings:
         raise ResearchError(warnings[0].partition(" Going on")[0])
     return name or "None, as asked."

@@ -16,6 +16,8 @@ def lines(event: events.Event) -> Iterator[RenderableType]:
             yield Text(one_line(event.text), "yellow" if event.warning else "dim")
         case events.Planned():
             yield from render.plan(event.cycle, event.areas, event.planned_by)
+        case events.StepStarted():
+            yield Text(one_line(f"Step {event.number}: {event.step.action}, chosen {event.step.why}"))
         case events.Searched():
             yield _step("search", f"{event.query} ({count(event.results, 'result')})")
         case events.PageRead():

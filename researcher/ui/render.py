@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..markdown import UNKNOWN, byline, dated_title, link_target, remark, wording
-from ..results import Area, Claim, Result, Source, Stats
+from ..results import Area, Claim, Result, Source, Stats, Step
 from ..text import count, one_line
 
 if TYPE_CHECKING:
@@ -77,7 +77,23 @@ def body(result: Result) -> Iterator[RenderableType]:
 
 def cost(stats: Stats) -> str:
     tokens = count(stats.prompt_tokens + stats.output_tokens, "token")
-    return f"{clock(stats.seconds)}, {count(stats.pages, 'page')}, {count(stats.model_calls, 'model call')}, {tokens}"
+    used = [clock(stats.seconds), count(stats.pages, "page"), count(stats.model_calls, "model call"), tokens]
+    return ", ".join(used + _paid(stats))
+
+
+def _paid(stats: Stats) -> list[str]:
+    spent = {"paid token": stats.paid_tokens, "paid search": stats.paid_searches}
+    return [count(number, what) for what, number in spent.items() if number]
+
+
+def steps(result: Result) -> RenderableType:
+    titles = {source.url: source.title for source in result.sources}
+
+    def told(step: Step) -> Text:
+        pages = "".join(f"\n{url} {titles.get(url, '')}".rstrip() for url in map(one_line, step.pages))
+        return Text.assemble(f"{one_line(step.detail)} ".lstrip(), (f"(chosen {step.why}){pages}", "dim"))
+
+    return hanging((f"{number}. {step.action}", told(step)) for number, step in enumerate(result.steps, 1))
 
 
 def footer(result: Result) -> Text:
@@ -124,6 +140,8 @@ def status_lines(status: Status) -> Iterator[RenderableType]:
         f"{count(stats.searches, 'search')}, {clock(stats.seconds)}, "
         f"{stats.prompt_tokens:,} tokens read and {stats.output_tokens:,} written"
     )
+    if paid := _paid(stats):
+        yield Text(f"Used: {' and '.join(paid)}")
     if status.areas:
         yield hanging(
             (f"{'█' * min(area.sources, 5):░<5} {count(area.sources, 'source'):<9}", Text(area.title))

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from ..config import Settings
 from ..errors import ResearchError, UsageError
-from ..events import Event, ResearchEnded
+from ..events import Event, Meter, ResearchEnded
 from ..results import Result
 from ..text import count, one_line
 from .commands import COMMANDS, help_rows, parse
@@ -35,6 +35,7 @@ class Shell:
         self._settings = settings
         self._earlier: Result | None = None
         self._last_question = ""
+        self._used = Meter()
         self._jobs: Queue[Callable[[], None]] = Queue()
         self._round = 0  # Ctrl+C starts a new one, which voids the jobs still queued
         threading.Thread(target=self._work_forever, name="shell", daemon=True).start()
@@ -61,7 +62,7 @@ class Shell:
             action = partial(getattr(self, f"do_{command.name}"), *[rest] * bool(command.usage))
             if not re.fullmatch(command.arguments, rest, re.IGNORECASE):
                 self.screen.say(f"Use it like this: /{command.name} {command.usage}", "yellow")
-            elif command.instant and (self.research or not self.busy or command.name in ("help", "exit")):
+            elif command.instant and (self.research or not self.busy or command.name in ("help", "stats", "exit")):
                 self._guarded(action)
             else:
                 self.submit(action)
@@ -117,6 +118,7 @@ class Shell:
             self.screen.say(f"Internal error: {one_line(repr(error))}. The session file is safe.", "red")
 
     def _on_event(self, event: Event) -> None:
+        self._used(event)
         self.screen.on_event(event)
         if isinstance(event, ResearchEnded) and event.failed:
             self.screen.say("Research has stopped. c tries again, and q sums up what was found.", "yellow")
@@ -138,15 +140,22 @@ class Shell:
             self.screen.say(f"Closed {self.research.path.name}; /resume reopens it.", "dim")
         self.research, self._earlier, self.screen.last = research, None, None
 
-    def _ask(self, question: str, *, web: bool = False) -> None:
+    def _ask(self, question: str, *, web: bool = False, deep: bool = False) -> None:
+        from ..research.answer import in_context
+
         self._last_question = question
         if self.research:
-            result = self.research.ask(question, web=web)
+            result = self.research.ask(question, web=web, deep=deep)
         else:
-            result = self._earlier = self.researcher.quick_search(question, earlier=self._earlier)
+            follows = in_context(question, self._earlier)[1]
+            deep = deep or bool(follows and follows.steps)  # a follow-up to the agent's answer goes to the agent
+            search = self.researcher.agentic_search if deep else self.researcher.quick_search
+            result = self._earlier = search(question, earlier=self._earlier)
         self.screen.result(result)
         if self.research and not result.answered and not web and self._settings.uses_web:
             self.screen.say("w sends this question to the web.", "dim")
+        elif not result.answered and not deep:
+            self.screen.say("/deep looks further.", "dim")
 
     def _source(self, number: int) -> None:
         from . import render
@@ -171,7 +180,13 @@ class Shell:
     def do_status(self) -> None:
         from . import render
 
-        self.screen.show(*render.status_lines(self._open().status()))
+        self.screen.show(*render.status_lines(self.research.status())) if self.research else self.do_stats()
+
+    def do_stats(self) -> None:
+        from . import render
+
+        used = self._used.read()
+        self.screen.say(f"Since the start: {render.cost(used)}, {count(used.searches, 'search')}.")
 
     def do_focus(self) -> None:
         from . import render
@@ -217,6 +232,18 @@ class Shell:
         number, priority = arguments.split()
         self._steer(self._area(number), int(priority))
 
+    def do_deep(self, question: str) -> None:
+        if not question and not self._last_question:
+            raise UsageError("Give a question, as in: /deep Where was the author of Middlemarch born?")
+        self._ask(question or self._last_question, web=True, deep=True)
+
+    def do_steps(self) -> None:
+        from . import render
+
+        if not self.screen.last or not self.screen.last.steps:
+            raise UsageError("The last answer has no steps. /deep gives one that has.")
+        self.screen.show(render.steps(self.screen.last))
+
     def do_web(self) -> None:
         if not self._last_question:
             raise UsageError("Ask a question first; w then sends it to the web.")
@@ -233,11 +260,9 @@ class Shell:
         self.screen.say(f"Wrote {path}")
 
     def do_sessions(self) -> None:
-        from ..session.listing import list_sessions
         from . import render
 
-        folder = self._settings.sessions_dir
-        self.screen.show(render.sessions(list_sessions(Path(folder)), folder))
+        self.screen.show(render.sessions(self.researcher.sessions(), self._settings.sessions_dir))
 
     def do_resume(self, name: str) -> None:
         self._switch_to(self.researcher.open_session(name or None))

@@ -11,6 +11,7 @@ from bs4.dammit import UnicodeDammit
 from ..errors import PageError
 from ..results import Page
 from ..text import clean, one_line, shorten
+from ..urls import is_web
 from .html import read_html
 from .layout import table_row
 from .walls import refuse_walls
@@ -30,12 +31,13 @@ def extract(url: str, content_type: str, body: bytes) -> Page:
     unnamed = None if content_type else "html" if body.lstrip()[:1] == b"<" else "text"
     kind = "pdf" if body.startswith(b"%PDF-") else by_media or KINDS.get(name.suffix.lower(), unnamed)
     title = published = ""
+    links: dict[str, str] = {}
     if kind == "pdf":
         title, text = _read_pdf(body)
     elif kind == "docx":
         title, text = _read_docx(body)
     elif kind == "html":
-        title, text, published = read_html(decode(body, content_type, html=True))
+        title, text, published, links = read_html(decode(body, content_type, html=True), url)
     elif kind:
         text = decode(body, content_type)
         if text.count("\0") > len(text) / 50:
@@ -47,7 +49,8 @@ def extract(url: str, content_type: str, body: bytes) -> Page:
     if len(text) > MAX_CHARACTERS:
         raise PageError("too_large", f"it has more than {MAX_CHARACTERS:,} characters of text")
     heading = re.match(r"# (.+)", text)
-    page = Page(url, shorten(one_line(title or (heading[1] if heading else name.name or url)), 200), text, published)
+    title = shorten(one_line(title or (heading[1] if heading else name.name or url)), 200)
+    page = Page(url, title, text, published, links if is_web(url) else {})
     if kind == "html" and not page.local:
         refuse_walls(page, body)
     if not text:

@@ -5,15 +5,21 @@ clutter is pruned first; articles go to trafilatura, and other pages are read fr
 """
 
 import re
+from contextlib import suppress
+from itertools import islice
 from typing import Any
+from urllib.parse import urldefrag, urljoin
 
 import trafilatura
 from htmldate import find_date
 from lxml import etree
 
 from ..errors import PageError
+from ..text import one_line
+from ..urls import is_web
 from .layout import lines
 
+MAX_LINKS = 200
 _NEVER_TEXT = (
     "script style svg template iframe select nav footer dialog canvas video audio textarea img picture".split()
 )
@@ -26,8 +32,8 @@ _CLUTTER = re.compile(
 _DATED = "//meta | //time[@datetime] | //script[@type='application/ld+json']"
 
 
-def read_html(markup: str) -> tuple[str, str, str]:
-    """Title, text and date."""
+def read_html(markup: str, url: str = "") -> tuple[str, str, str, dict[str, str]]:
+    """Title, text, date, and the addresses that words of the text link to."""
     tree: Any = trafilatura.load_html(markup if re.search(r"<html", markup[:5000], re.I) else f"<html>{markup}</html>")
     if tree is None:
         raise PageError("empty", "it has no text")
@@ -39,13 +45,25 @@ def read_html(markup: str) -> tuple[str, str, str]:
     _prune(body)
     landmarks = [main for main in body.xpath(".//main | .//*[@role='main']") if _size(main) > 200]
     text = "\n".join(_from_heading(list(lines(max(landmarks, key=_size, default=body)))))
+    links = _links(body, url, text)
     if is_article or not landmarks:
         article: Any = trafilatura.bare_extraction(tree, favor_recall=True, fast=True, include_comments=False)
         found = "\n".join(lines(article.body)) if article else ""
         lost_headings = text.count("\n#") > 4 * found.count("\n#") + 4
         if len(found) > 0.5 * len(text) and not lost_headings:
             text = found
-    return title, text, published
+    return title, text, published, links
+
+
+def _links(body: Any, url: str, text: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for link in islice(body.iterfind(".//a[@href]"), MAX_LINKS):
+        words = one_line(link.text_content())
+        with suppress(ValueError):
+            target = urldefrag(urljoin(url, one_line(link.get("href")))).url
+            if 2 < len(words) < 100 and len(target) < 500 and is_web(target) and target != url and words in text:
+                found.setdefault(words, target)
+    return found
 
 
 def _date(tree: Any) -> str:

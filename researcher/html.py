@@ -2,36 +2,56 @@
 
 from html import escape
 from urllib.parse import quote as percent_encode
+from zlib import crc32
 
-from ..markdown import UNKNOWN, byline, dated_title, link_target, remark, wording
-from ..results import Claim, Quote, Result, Source
+from .markdown import UNKNOWN, byline, dated_title, link_target, remark, wording
+from .results import Claim, Quote, Result, Source
 
-_STYLE = """
-:root { color-scheme: light dark; --link: light-dark(#0b57d0, #a8c7fa); }
+_PAGE_STYLE = """
+:root { color-scheme: light dark; }
 body { font: 17px/1.6 system-ui, sans-serif; max-width: 46rem; margin: 2rem auto; padding: 0 1rem; }
-h1 { font-size: 1.6rem; line-height: 1.25; } h2 { font-size: 1.15rem; margin-top: 2rem; }
-li { margin: .35rem 0; } a { color: var(--link); overflow-wrap: anywhere; } small { opacity: .7; }
-button { all: unset; color: var(--link); cursor: pointer; font-size: .85em; }
-button:focus-visible { outline: 2px solid; }
-[popover] { max-width: min(38rem, 85vw); padding: 1rem 1.4rem; border: 1px solid #8886; border-radius: .6rem; }
-[popover]::backdrop { background: #0005; }
-blockquote { margin: .7rem 0; padding-left: 1rem; border-left: 3px solid var(--link); }
+h1 { font-size: 1.6rem; line-height: 1.25; }
+"""
+_STYLE = """
+.web-llm {
+  --link: light-dark(#0b57d0, #a8c7fa);
+  h2 { font-size: 1.15rem; margin: 1.6rem 0 .5rem; padding: 0; }
+  li { margin: .35rem 0; } a { color: var(--link); overflow-wrap: anywhere; } small { opacity: .7; }
+  button { all: unset; color: var(--link); cursor: pointer; font-size: .85em; }
+  button:focus-visible { outline: 2px solid; }
+  [popover] { max-width: min(38rem, 85vw); padding: 1rem 1.4rem; border: 1px solid #8886; border-radius: .6rem; }
+  [popover]::backdrop { background: #0005; }
+  blockquote { margin: .7rem 0; padding-left: 1rem; border-left: 3px solid var(--link); }
+}
 """
 
 
 def document(result: Result) -> str:
+    return (
+        '<!doctype html>\n<html><head><meta charset="utf-8">\n'
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        '<meta name="referrer" content="no-referrer">\n'
+        f"<title>{escape(result.question)}</title><style>{_PAGE_STYLE}</style></head><body>\n"
+        f"<h1>{escape(result.question)}</h1>{fragment(result)}\n</body></html>\n"
+    )
+
+
+def fragment(result: Result) -> str:
+    """The report and its sources, to go inside another page. A citation opens its quotes."""
+    prefix = f"q{crc32(result.report.encode()):x}-"  # that page may hold several
     popovers: list[str] = []
 
     def sentence(claim: Claim) -> str:
         buttons = ""
         for label, quotes in result.citations(claim):
             source = next(source for source in result.sources if source.url == quotes[0].url)
-            buttons += f'<button popovertarget="q{len(popovers)}">[{label}]</button>'
-            popovers.append(f'<div id="q{len(popovers)}" popover>{_quotes(source, quotes)}</div>')
+            buttons += f'<button popovertarget="{prefix}{len(popovers)}">[{label}]</button>'
+            popovers.append(f'<div id="{prefix}{len(popovers)}" popover>{_quotes(source, quotes)}</div>')
         text = escape(wording(claim))
         return f"{text} {buttons}<small>{escape(remark(result, claim))}</small> "
 
-    parts = [f"<h1>{escape(result.question)}</h1><p>{escape(result.note)} {''.join(map(sentence, result.lead))}</p>"]
+    parts = [f"<p>{escape(result.note)} {''.join(map(sentence, result.lead))}</p>"]
     for section in result.sections:
         prose = "".join(sentence(claim) for claim in section.claims if claim.kind != "quoted")
         quoted = [sentence(claim) for claim in section.claims if claim.kind == "quoted"]
@@ -39,16 +59,10 @@ def document(result: Result) -> str:
     if result.unknown:
         parts.append(f"<h2>{UNKNOWN}</h2>{_list([escape(line) for line in result.unknown])}")
     sources = [f"[{source.n}] {_link(source, dated_title(source))}" for source in result.cited]
-    parts.append(f"<h2>Sources</h2>{_list(sources)}<p><small>{escape(byline(result))}</small></p>")
-    return (
-        '<!doctype html>\n<html><head><meta charset="utf-8">\n'
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        '<meta name="referrer" content="no-referrer">\n'
-        f"<title>{escape(result.question)}</title><style>{_STYLE}</style></head><body>\n"
-        + "\n".join([*parts, *popovers])
-        + "\n</body></html>\n"
+    parts.append(
+        f"<h2>Sources</h2>{_list(sources)}" * bool(sources) + f"<p><small>{escape(byline(result))}</small></p>"
     )
+    return "\n".join([f'<div class="web-llm"><style>{_STYLE}</style>', *parts, *popovers, "</div>"])
 
 
 def _list(items: list[str]) -> str:

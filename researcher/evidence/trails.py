@@ -1,0 +1,99 @@
+"""Rank the ways from a question to its answer: straight there, or through the names that the pages bring up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from .answerable import why_unanswered
+from .embed import Embedder
+from .index import Index
+from .leads import Lead, share
+from .passages import Sentence
+from .rank import Passage, best_sentence, rank, reorder, shortlist
+from .rerank import Reranker
+
+SURE = 5.0  # the relevance of a passage that plainly answers its question
+SURE_WORDS = 0.85  # the share of a question's words in a passage that plainly answers it
+
+
+@dataclass(frozen=True)
+class Trail:
+    lead: Lead  # the user's own question has one with no name
+    passages: Sequence[Passage]  # for what is left to ask, best first
+    lack: str  # "" if they could hold the answer
+
+    @property
+    def settled(self) -> bool:
+        """Whether there is no call to look further."""
+        if self.lack or not self.lead.question.is_indirect:
+            return not self.lack
+        question, best = self.lead.question, self.passages[0]
+        plain = question.subject.keys() - question.named  # a page on the thing named has its name, but not these
+        return share(question, plain, self._terms) >= SURE_WORDS and (best.relevance is None or best.relevance >= SURE)
+
+    @property
+    def _terms(self) -> frozenset[str]:
+        return self.passages[0].terms | self.passages[0].sentences[0].context
+
+    @property
+    def covered(self) -> float:
+        return share(self.lead.question, self.lead.question.subject, self._terms)
+
+    @property
+    def score(self) -> float:
+        if not self.passages:
+            return -9.0
+        best, lead = self.passages[0], self.lead
+        found = 0.5 * self.covered + 0.05 * (best.relevance or 0) - 0.3 * bool(self.lack)
+        if not lead.name:
+            return found + (2 if self.settled else 0.3)
+        titled = set(lead.question.language.terms(lead.name)) <= best.sentences[0].context
+        return found + lead.score + 0.2 * titled
+
+    def endings(self, reranker: Reranker | None) -> list[Sentence]:
+        """The sentences likeliest to hold the answer, best first."""
+        question = self.lead.question
+        found = [one for passage in self.passages[:2] for one in passage.sentences if not one.is_heading]
+        if not reranker or question.language.code != "en" or not found:
+            return [best_sentence(question, self.passages[0].sentences)]
+        plain = question.subject.keys() - question.language.terms(self.lead.name)
+
+        def score(sentence: Sentence) -> float:
+            fits = not question.kind or question.fits(sentence.reading)
+            relevance = reranker.relevance(question.text, Passage((sentence,)).titled)
+            return relevance + 3 * share(question, plain, sentence.terms) + 3 * fits
+
+        return sorted(found, key=score, reverse=True)
+
+
+def follow(lead: Lead, index: Index, embedder: Embedder | None, reranker: Reranker | None) -> Trail:
+    question = lead.question
+    if not lead.name:
+        passages = rank(question, index, embedder, reranker)
+        return Trail(lead, passages, why_unanswered(question, passages, index))
+    name = set(question.language.terms(lead.name))
+    behind = {bridge.block for bridge in lead.bridges}
+
+    def is_about(passage: Passage) -> bool:
+        there = name & (passage.terms | passage.sentences[0].context)
+        return passage.block not in behind and len(there) > len(name) / 2
+
+    found = shortlist(question, index.search(question.text, question.language, 16), 16)
+    passages = reorder(question, [*filter(is_about, found)][:6], embedder, reranker, 3)
+    return Trail(lead, passages, why_unanswered(question, passages[:3], index))
+
+
+def merged(trails: Sequence[Trail]) -> list[Passage]:
+    """Every trail's evidence in one order, with no sentence twice. `trails` are best first."""
+    placed = [
+        (place + 1.5 * depth, passage)
+        for place, trail in enumerate(trails)
+        for depth, one in enumerate(trail.passages)
+        for passage in [*(Passage((bridge,)) for bridge in trail.lead.bridges if not depth), one]
+    ]
+    said: set[str] = set()
+    passages = []
+    for _, passage in sorted(placed, key=lambda pair: pair[0]):
+        if fresh := tuple(sentence for sentence in passage.sentences if sentence.text not in said):
+            passages.append(replace(passage, sentences=fresh))
+            said.update(sentence.text for sentence in fresh)
+    return passages

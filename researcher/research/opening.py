@@ -1,0 +1,33 @@
+"""Read pages or files for a caller who wants the text itself."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from ..errors import PageError
+from ..evidence.embed import Embedder
+from ..evidence.index import Index
+from ..evidence.question import Question
+from ..evidence.rank import rank
+from ..results import Opened, Page, Quote
+from .engine import Engine
+
+EXCERPTS = 3
+
+
+async def open_all(engine: Engine, names: Sequence[str], question: str, *, local: bool) -> list[Opened]:
+    async def one(name: str) -> Opened:
+        try:
+            page = await (engine.reader.read_file(Path(name).expanduser()) if local else engine.reader.read_url(name))
+        except PageError as error:
+            return Opened(name, error=error)
+        excerpts = await asyncio.to_thread(_excerpts, page, question, await engine.meaning()) if question else ()
+        return Opened(page.url, page.title, page.text, page.published, excerpts=excerpts)
+
+    return await asyncio.gather(*map(one, names))
+
+
+def _excerpts(page: Page, question: str, embedder: Embedder | None) -> tuple[Quote, ...]:
+    with closing(Index([page])) as index:
+        return tuple(one.quote for one in rank(Question(question), index, embedder, size=2 * EXCERPTS)[:EXCERPTS])

@@ -1,0 +1,86 @@
+"""The library's calls as MCP tools, over stdio."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from anyio import to_thread
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from .. import __version__
+from ..client import Researcher
+from ..errors import ResearchError
+from ..handle import check_limits
+from ..results import Opened
+from ..text import parts
+
+PART_BYTES = 16_000
+MAX_URLS = 20
+
+
+@contextmanager
+def _told() -> Iterator[None]:
+    """The SDK passes on only a ToolError's message."""
+    try:
+        yield
+    except ResearchError as error:
+        raise ToolError(str(error)) from None
+
+
+def _described(page: Opened, part: int) -> dict[str, Any]:
+    pieces = parts(page.markdown, PART_BYTES)
+    return {
+        "url": page.url,
+        "title": page.title,
+        "published": page.published,
+        "markdown": "".join(pieces[part - 1 : part]),
+        "parts": len(pieces),
+        "excerpts": [quote.text for quote in page.excerpts],
+        "error": page.error and {"kind": page.error.kind, "message": str(page.error)},
+    }
+
+
+def serve(researcher: Researcher) -> None:
+    about = "Searches and reads the web. Every sentence of an answer is checked against a page that it cites."
+    server: MCPServer[None] = MCPServer("web-llm", instructions=about, version=__version__, log_level="WARNING")
+    reads = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))
+
+    @reads
+    def web_search(query: str, max_results: int = 10) -> list[dict[str, Any]]:
+        """Search the web, and list each result's title, address and snippet."""
+        with _told():
+            return [asdict(result) for result in researcher.web_search(query, max_results)]
+
+    @reads
+    def open_url(urls: str | list[str], question: str | None = None, part: int = 1) -> list[dict[str, Any]]:
+        """Read up to 20 pages. A long one comes in parts. With a question, its best excerpts come too."""
+        if part < 1 or (isinstance(urls, list) and len(urls) > MAX_URLS):
+            raise ToolError(f"Give at most {MAX_URLS} addresses, and a part from 1 up.")
+        with _told():
+            return [_described(page, part) for page in researcher.open_url(urls, question)]
+
+    @reads
+    def quick_search(question: str) -> dict[str, Any]:
+        """Answer a plain question from one search, with sources."""
+        with _told():
+            return researcher.quick_search(question).to_dict()
+
+    @reads
+    def agentic_search(question: str) -> dict[str, Any]:
+        """Answer a question that takes a few steps of searching and reading, with sources."""
+        with _told():
+            return researcher.agentic_search(question).to_dict()
+
+    @server.tool(annotations=ToolAnnotations(destructive_hint=False, open_world_hint=True))
+    async def research(question: str, cycles: int = 1, minutes: float | None = None) -> dict[str, Any]:
+        """Research a broad question and write a cited report. Each cycle may take minutes. It saves a session file."""
+        with _told():
+            check_limits(cycles, minutes)
+            with await to_thread.run_sync(researcher.new_session, question) as session:  # closed on cancelling, too
+                work = to_thread.run_sync(lambda: session.run(cycles=cycles, minutes=minutes), abandon_on_cancel=True)
+                return (await work).to_dict()
+
+    server.run("stdio")
