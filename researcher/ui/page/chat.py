@@ -1,0 +1,98 @@
+"""The conversation. Slow calls run on a thread, so drawing the page never waits for one, or starts one twice."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+
+from researcher import Research, Researcher, ResearchError, Result, events
+
+DEPTHS = ("Quick", "Agent", "Research")
+_STEPS = (
+    events.Notice, events.Planned, events.StepStarted, events.Searched, events.PageRead, events.PageSkipped,
+    events.ResearchEnded,
+)  # fmt: skip
+
+
+@dataclass
+class Turn:
+    question: str
+    steps: deque[events.Event] = field(default_factory=lambda: deque(maxlen=100))
+    result: Result | None = None  # it grows as sentences pass the check
+    error: str = ""
+
+    def hear(self, event: events.Event) -> None:
+        if isinstance(event, _STEPS):
+            self.steps.append(event)
+        elif isinstance(event, events.ClaimWritten | events.KeyFindings):
+            self.result = event.result
+
+
+class Chat:
+    def __init__(self, researcher: Researcher) -> None:
+        self.researcher = researcher
+        self.turns: list[Turn] = []
+        self.depth = DEPTHS[0]
+        self.research: Research | None = None
+        self.research_turn: Turn | None = None
+        self._busy = threading.Lock()
+
+    @property
+    def busy(self) -> bool:
+        return self._busy.locked()
+
+    @property
+    def state(self) -> str:
+        return self.research.status().state if self.research else "stopped"
+
+    def send(self, question: str) -> None:
+        turn, depth = Turn(question), self.depth
+        earlier = self.turns[-1].result if self.turns else None
+
+        def work() -> Result | None:
+            if self.research:
+                return self.research.ask(question, web=depth == "Agent", deep=depth == "Agent", on_event=turn.hear)
+            if depth == "Research":
+                self.research = self.researcher.research(question, on_event=turn.hear, wait=False)
+                self.research_turn = turn
+                return None
+            search = self.researcher.agentic_search if depth == "Agent" else self.researcher.quick_search
+            return search(question, earlier=earlier, on_event=turn.hear)
+
+        self._start(turn, work)
+
+    def sum_up(self) -> None:
+        if self.research and self.research_turn:
+            self._start(self.research_turn, self.research.stop)
+
+    def reopen(self, path: str) -> None:
+        def work() -> Result:
+            self.research = self.researcher.open_session(path, on_event=turn.hear)
+            self.research_turn, turn.question = turn, self.research.status().topic
+            return self.research.report()
+
+        self.clear()
+        turn = Turn("Reopening…")
+        self._start(turn, work)
+
+    def clear(self) -> None:
+        if self.research:
+            self.research.close()
+        self.turns, self.research, self.research_turn = [], None, None
+
+    def _start(self, turn: Turn, work: Callable[[], Result | None]) -> None:
+        def run() -> None:
+            try:
+                turn.result = work()
+            except CancelledError:
+                turn.error = "Cancelled."
+            except ResearchError as error:
+                turn.error = str(error)
+            finally:
+                self._busy.release()
+
+        if self._busy.acquire(blocking=False):
+            turn.error = ""
+            self.turns = [*(other for other in self.turns if other is not turn), turn]
+            threading.Thread(target=run, daemon=True).start()
