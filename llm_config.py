@@ -1,6 +1,6 @@
 """Your settings. Nothing here needs editing for a first run; docs/settings.md lists every key."""
 
-LLM_TYPE = "ollama"
+LLM_TYPE = "ollama"  # or "openai" or "anthropic"; see docs/models.md
 
 LLM_CONFIG_OLLAMA = {
     "llm_type": "ollama",
@@ -10,6 +10,17 @@ LLM_CONFIG_OLLAMA = {
     "top_p": 0.9,
     "n_ctx": 8192,  # a ceiling: no more is used than the prompts need
     "stop": [],
+}
+
+LLM_CONFIG_OPENAI = {
+    "base_url": None,  # None is OpenAI itself; "http://localhost:8080/v1" is a llama.cpp of your own
+    "model_name": None,
+    "api_key": None,  # None reads OPENAI_API_KEY, which keeps the key out of this file
+}
+
+LLM_CONFIG_ANTHROPIC = {
+    "model_name": None,
+    "api_key": None,  # None reads ANTHROPIC_API_KEY
 }
 
 RESEARCH_CONFIG = {

@@ -27,13 +27,15 @@ class Api:
         maker = sdk.__name__
         self._sdk = sdk
         self._variable = f"{maker.upper()}_API_KEY"
-        self._key = key or os.environ.get(self._variable, "").strip()
         try:
             self.url = httpx.URL(base_url or os.environ.get(f"{maker.upper()}_BASE_URL") or _HOMES[maker])
         except httpx.InvalidURL:
             raise UsageError(f"The address for {maker} is not valid. Check base_url.") from None
         self.address = f"{self.url.scheme}://{self.url.netloc.decode()}"  # safe to show
         self.hosted = not _is_own(self.url.host)
+        # The environment's key may be there for other programs, so it doesn't cross a network unencrypted unasked.
+        exposed = base_url and self.url.scheme == "http" and not is_loopback(self.url.host)
+        self._key = key or ("" if exposed else os.environ.get(self._variable, "").strip())
         self.paid = self.hosted or bool(self._key)  # with a key, a local address may be a gateway to a hosted model
         if not (self._key.isascii() and self._key.isprintable()):
             raise UsageError(f"The key has a character that no key has. Copy it again into {self._variable}.")

@@ -118,17 +118,14 @@ def main(argv: list[str] | None = None, home: Path | None = None) -> int:
 def _serve(settings: config.Settings, arguments: argparse.Namespace) -> int:
     command = arguments.command
     require("streamlit" if command == "web" else "mcp", command, f"`web-llm {command}`")
-    from .client import Researcher
+    if command == "web":
+        from .ui.page import server
 
-    with Researcher(settings=settings) as researcher:
-        if command == "web":
-            from .ui.page import server
+        server.serve(settings, arguments.port)
+    else:
+        from .ui import mcp_server
 
-            server.serve(researcher, arguments.port)
-        else:
-            from .ui import mcp_server
-
-            mcp_server.serve(researcher)
+        mcp_server.serve(settings)
     return 0
 
 

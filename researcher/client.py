@@ -152,19 +152,19 @@ class Researcher:
     def open_file(self, paths: str | Path | Iterable[str | Path], question: str | None = None) -> list[Opened]:
         return self._call(open_all(self._engine, _names(paths), _optional(question), local=True))
 
-    def connect(self) -> str | None:
+    def connect(self, *, on_event: Listener | None = None) -> str | None:
         """Find the model and start loading it. Returns its name, or None in the no-model mode."""
-        self._call(self._engine.connect())
+        self._call(self._engine.connect(), on_event)
         return self._engine.model.name if self._engine.model else None
 
     def models(self) -> list[str]:
         return self._call(self._models.names())
 
-    def use_model(self, name: str) -> None:
+    def use_model(self, name: str, *, on_event: Listener | None = None) -> None:
         """Switch models. If the new one can't be had, the old one stays."""
         before, self._models.settings = self.settings, replace(self.settings, model=name)
         try:
-            self._call(self._engine.connect(again=True))
+            self._call(self._engine.connect(again=True), on_event)
         except BaseException:
             self._models.settings = before
             raise

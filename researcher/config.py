@@ -12,6 +12,7 @@ from typing import Any
 import platformdirs
 
 from .errors import UsageError
+from .paths import user_path
 
 APP = "web-llm"
 RECENCIES = ("day", "week", "month", "year")
@@ -94,7 +95,7 @@ def config_path(home: Path | None = None) -> Path:
 
 def load(config: str | Path | None = None, home: Path | None = None, **options: Any) -> Settings:
     """`home` is the checkout, when run from one. Options that are None are left to the other sources."""
-    path = Path(config).expanduser() if config else config_path(home)
+    path = user_path(config) if config else config_path(home)
     values: dict[str, Any] = {
         "sessions_dir": str((home or platformdirs.user_data_path(APP, appauthor=False)) / "sessions"),
         "cache_dir": platformdirs.user_cache_dir(APP, appauthor=False),
@@ -199,6 +200,8 @@ def _checked(settings: Settings) -> Settings:
         raise UsageError(f"region must be a country and a language, such as us-en or de-de, not {settings.region!r}.")
     if not re.fullmatch(r"(https?://[^\s/]+\S*)?", settings.searxng_url, re.IGNORECASE):
         raise UsageError(f"The SearXNG address must start with http:// or https://, not {settings.searxng_url!r}.")
+    if settings.base_url and settings.llm_type == "ollama":
+        raise UsageError("base_url needs --llm-type openai or anthropic. For Ollama, give --ollama-url.")
     if not re.fullmatch(r"(https?://[^\s/]+\S*)?", settings.base_url, re.IGNORECASE):
         raise UsageError("base_url must start with http:// or https://, as http://localhost:1234/v1 does.")
     return settings

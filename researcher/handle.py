@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError
 from typing import Any, Self, TypeVar
 
 from .errors import ResearchError, UsageError
-from .events import Event, Listener
+from .events import Event, Listener, Notice
 from .research.loop import Limits
 from .research.study import Status, Study
 from .results import Result
@@ -42,7 +42,7 @@ class Research:
         self._study = study
         self._runner = runner
         self._unread: deque[Event] = deque(maxlen=1000)
-        self._listeners = (study.meter, self._unread.append, hears_all)
+        self._listeners: tuple[Listener | None, ...] = (study.meter, self._unread.append, hears_all)
         self._on_event = on_event
 
     def _call(self, work: Coroutine[Any, Any, T], on_event: Listener | None = None) -> T:
@@ -59,8 +59,14 @@ class Research:
             time.sleep(0.05)
 
     def report(self) -> Result:
-        """The stored summary; or, if the findings have changed since, a new one. It asks no model."""
-        return self._call(self._study.current_report())
+        """The stored summary; or, if the findings have changed since, a new one, with no model and no streaming."""
+        return self._runner.call(self._study.current_report(), self._notices)
+
+    def _notices(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            for listener in (*self._listeners, self._on_event):
+                if listener:
+                    listener(event)
 
     def status(self) -> Status:
         return self._study.status()

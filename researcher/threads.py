@@ -17,6 +17,8 @@ def in_daemon_thread(function: Callable[..., T], *arguments: Any) -> asyncio.Fut
     def work() -> None:
         try:
             future.set_result(function(*arguments))
+        except StopIteration:  # asyncio can't carry this one
+            future.set_exception(RuntimeError("an iterator ran out"))
         except Exception as error:
             future.set_exception(error)
 

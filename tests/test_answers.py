@@ -31,6 +31,26 @@ def test_a_closing_flourish_is_cut(make, ollama):
     assert make().quick_search(QUESTION).lead[0].text == "The world's population will start to fall in 2084."
 
 
+def test_a_sentence_may_not_point_back_across_pages(make, ollama):
+    ollama.script = lambda body: (
+        "The world's population will fall after a peak in 2084. It has the oldest population of all ageing societies."
+    )
+    result = make(evidence_tokens=1000).quick_search(QUESTION)
+    assert "points back" in result.left_out[0].reason
+
+
+def test_repeating_the_question_does_not_make_a_half_answer_pass(make, ollama):
+    ollama.script = lambda body: "The country that borders the one with the oldest population is Japan."
+    result = make().quick_search("Which country borders the ageing society that has the oldest population?")
+    assert result.left_out and "borders" not in result.answer
+
+
+def test_a_word_of_the_question_is_no_support(make, ollama, web):
+    web.add("/holm", "Ada Holm", "Ada Holm was a Danish painter who shared a studio with her brother Torvald Holm.")
+    ollama.script = lambda body: "Danish painter Ada Holm's husband was her brother Torvald Holm."
+    assert "husband was" not in make().quick_search("Who was the Danish painter Ada Holm's husband?").answer
+
+
 def test_code_sets_the_citations(make, ollama, web):
     ollama.script = lambda body: (
         "According to the notes, the **world's population** will fall after a peak in 2084 [7]."
@@ -61,6 +81,12 @@ def test_what_the_pages_do_not_say_is_not_found(make, ollama, question, model):
     result = make(model=model).quick_search(question)
     assert not result.answered and result.answer.startswith(f"Not found. Searched for “{question}”")
     assert result.sections[0].title == "Nearest finding" and not ollama.chats
+
+
+def test_a_near_miss_that_the_model_guesses_at_is_not_found(make, ollama):
+    ollama.script = lambda body: "The rural fertility rate in South Korea is 1.4 births per woman."
+    result = make().quick_search("How high is the rural fertility rate in South Korea, in births per woman?")
+    assert ollama.chats and not result.answered and "0.72" in result.sections[0].claims[0].text
 
 
 def test_a_table_row_carries_its_header(make, web):
@@ -139,6 +165,17 @@ def test_documents_are_cited_by_path_and_page_with_no_network(cli, web, folder):
     result = json.loads(done.stdout)
     assert "950 euros. [1, p. 2]" in result["report"] and result["sources"][0]["url"] == str(folder / "lease.pdf")
     assert "broken.docx" in done.stderr and not web.seen
+
+
+def test_a_session_of_documents_resumed_on_the_web_keeps_them_to_itself(make, web, ollama, folder):
+    secret = "Project Zanzibar Merger will cut the world's population forecast when the population starts to fall."
+    (folder / "memo.md").write_text(secret)
+    with make(docs=folder).new_session(QUESTION) as session:
+        session.ask(QUESTION, web=True)
+        session.steer("Zanzibar Merger", 5)  # stands for an area planned from the memo
+    make().open_session(session.path).run(cycles=2)
+    plans = [body for body in ollama.chats if body.get("format")]
+    assert plans and web.hits("/search") and "zanzibar" not in str([web.seen, plans]).lower()
 
 
 def test_nothing_from_the_documents_enters_a_web_query(make, web, ollama, folder):

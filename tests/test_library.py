@@ -73,6 +73,11 @@ def test_a_pages_markdown_holds_only_structure(text):
     assert not kinds & {"image", "link_open", "html_inline", "html_block", "code_block", "fence"}
 
 
+def test_a_name_that_starts_with_a_tilde_is_only_a_missing_file(make, cli):
+    assert make().open_file("~$memo.docx")[0].error.kind == "file"
+    cli("audit", "~nobody-here.txt", status=1)
+
+
 def test_each_call_has_its_own_listener(make, events):
     heard = []
     researcher = make()
@@ -108,6 +113,8 @@ def test_own_objects_may_be_async_and_count_as_paid(make, web, ollama):
 def test_own_objects_that_fail(make, events):
     def broken(*_):
         raise RuntimeError("sk-secret")
+
+    assert make(model=SimpleNamespace(reply=lambda request: next(iter([])))).quick_search(QUESTION).answered
 
     assert "2084" in make(model=SimpleNamespace(reply=broken)).quick_search(QUESTION).answer
     assert "RuntimeError" in notices(events) and "secret" not in notices(events)

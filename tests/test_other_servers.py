@@ -3,9 +3,11 @@ import threading
 import traceback
 from pathlib import Path
 
+import openai as sdk
 import pytest
 
 from researcher import ModelError, SearchError, UsageError
+from researcher.api import Api
 from researcher.events import ResearchEnded
 
 from .api_servers import Anthropic, OpenAI, scripted
@@ -46,13 +48,20 @@ def test_research_runs_and_what_it_costs_is_counted(make, hosted, events):
 
 
 def test_a_paid_model_or_search_is_never_picked(make, hosted):
+    assert make().quick_search(QUESTION).written_by == "tiny:1b" and not hosted.seen
     with pytest.raises(UsageError, match="never picked"):
         make(llm_type=hosted.settings["llm_type"]).connect()
-    assert make().quick_search(QUESTION).written_by == "tiny:1b" and not hosted.seen
 
 
-def test_a_server_of_ones_own_needs_no_key_or_name(make, openai, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY")
+def test_the_environments_key_does_not_cross_a_network_unencrypted(openai):
+    keys = [Api(sdk, url).client_options()["api_key"] for url in ("http://gpu-box/v1", "https://gpu-box/v1")]
+    assert keys == ["none", KEY]
+
+
+@pytest.mark.parametrize(("key", "owner"), [("", "anyone"), (KEY, "library")])
+def test_a_server_of_ones_own_needs_no_key_or_name(make, openai, monkeypatch, key, owner):
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    openai.owner = owner
     result = make(llm_type="openai", token_limit=1).research(QUESTION, cycles=1)
     assert (result.written_by, result.stats.paid_tokens) == ("big", 0) and result.stats.model_calls > 3
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .faults import has_form_of
+from .faults import has_term
 from .index import Index
 from .language import HAN_RUN, TOKEN
 from .passages import sentences
@@ -13,6 +13,7 @@ from .rank import RERANKED, Passage
 WORDS_WORTH = 8
 ENOUGH = 8.0
 ENOUGH_WORDS = 0.6  # the same test without the cross-encoder, as a share of the question's words
+SURE, SURE_WORDS = 5.0, 0.85  # the relevance, and the share of words, of a passage that leaves no doubt
 NEAR_WORDS = 0.3  # for a broad question, which no one passage answers
 
 
@@ -34,10 +35,17 @@ def why_unanswered(question: Question, passages: Sequence[Passage], index: Index
     return lacks[0]
 
 
+def plainly_answers(question: Question, passage: Passage) -> bool:
+    """Whether it has all that is asked. A page on the thing named has its name anyway, so names don't count."""
+    plain = question.subject.keys() - question.named
+    has_words = not plain or question.share(plain, passage.terms_in_context) >= SURE_WORDS
+    return has_words and (passage.relevance is None or passage.relevance >= SURE)
+
+
 def _lack(question: Question, passage: Passage, page: frozenset[str], broad: bool) -> str:
     asked = question.subject
-    here = passage.terms | passage.sentences[0].context
-    absent = {term for term in asked if term not in page and not has_form_of(term, page)}
+    here = passage.terms_in_context
+    absent = {term for term in asked if not has_term(term, page)}
     held = sum(weight * (1 if term in here else 0 if term in absent else 0.8) for term, weight in asked.items())
     share = held / (sum(asked.values()) or 1)
     missing = _spelled(question, absent)

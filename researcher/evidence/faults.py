@@ -140,6 +140,10 @@ def _slots(text: list[str]) -> list[tuple[str, str, str]]:
     return [(left.lower(), word, right.lower()) for left, word, right in triples if left and word[0].isupper()]
 
 
+def has_term(term: str, terms: frozenset[str]) -> bool:
+    return term in terms or has_form_of(term, terms)
+
+
 def has_form_of(term: str, terms: frozenset[str]) -> bool:
     """Whether one is the other with an ending, as `Ethiopian` is of `Ethiopia`."""
     return len(term) > 4 and any(

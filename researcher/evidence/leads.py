@@ -5,12 +5,12 @@ with her name in place of her description, what is left is a plain question: "Wh
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from .embed import Embedder
-from .faults import has_form_of
+from .faults import has_term
 from .index import Index
 from .names import months, name_spans
 from .passages import Sentence, sentences
@@ -69,7 +69,7 @@ def _cues(question: Question, found: Sequence[tuple[str, Sentence]], embedder: E
         return [0.7 * max(0, near) for near in likeness(question.text, texts, language, embedder)]
     word = role[role.lastindex or 0]
     terms = frozenset(language.terms(word))
-    said = (any(_has(term, terms) for term in language.terms(" ".join(before[-2:]))) for before in befores)
+    said = (any(has_term(term, terms) for term in language.terms(" ".join(before[-2:]))) for before in befores)
     nears = likeness(word, texts, language, embedder)
     return [1.3 * max(0, near) + 0.3 * outright for near, outright in zip(nears, said, strict=True)]
 
@@ -88,9 +88,9 @@ def _sentences(question: Question, passages: Sequence[Passage], index: Index) ->
     for sentence in (sentence for block in near for sentence in block[:SENTENCES]):
         here = sentence.terms | sentence.context
         around = here.union(*(other.terms for other in sentence.neighbours))
-        anchored = 1 if sentence.block.url in titled else share(question, question.named or plain, around) ** 2 * 0.9
+        anchored = 1 if sentence.block.url in titled else question.share(question.named or plain, around) ** 2 * 0.9
         early = 1 if sentence.position < 3 else 0.9  # a page says first what its subject is
-        found[sentence] = anchored * early * (0.6 + 0.4 * share(question, question.weights.keys(), here))
+        found[sentence] = anchored * early * (0.6 + 0.4 * question.share(question.weights.keys(), here))
     return found
 
 
@@ -98,16 +98,6 @@ def is_named(title: str, question: Question) -> bool:
     """Whether a page's title is a name in the question, apart from a site's name or a note in brackets."""
     terms = set(question.language.terms(re.split(r" [(|–—-]", title)[0]))
     return terms <= question.weights.keys() and any(terms.issuperset(name) for name in question.names)
-
-
-def share(question: Question, wanted: Iterable[str], terms: frozenset[str]) -> float:
-    """How much of the wanted words of the question, by weight, the terms have."""
-    weights = {term: question.weights.get(term, 0) for term in wanted}
-    return sum(weight for term, weight in weights.items() if _has(term, terms)) / (sum(weights.values()) or 1)
-
-
-def _has(term: str, terms: frozenset[str]) -> bool:
-    return term in terms or has_form_of(term, terms)
 
 
 def _names(sentence: Sentence) -> Iterator[str]:
@@ -126,7 +116,11 @@ def rest_of(question: Question, bridge: Sentence, name: str) -> Question:
     words, known = question.text.split(), bridge.terms | bridge.context
     # A letter for each word: k if the bridge has it, o if it is still open, and a dot for a function word.
     marks = "".join(
-        "." if not terms else "k" if all(_has(term, known) for term in terms) and not _ASKS_FOR.match(before) else "o"
+        "."
+        if not terms
+        else "k"
+        if all(has_term(term, known) for term in terms) and not _ASKS_FOR.match(before)
+        else "o"
         for before, terms in zip(["", *words], map(language.terms, words), strict=False)
     )
     runs = [run.span() for run in re.finditer(r"k(?:\.*k)*", marks)]

@@ -1,9 +1,11 @@
 """What a question asks for: its telling words, its names, its parts and the kind of answer."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
 
+from .faults import has_term
 from .figures import figures, unit_named
 from .language import Language, language_of
 from .names import names
@@ -121,6 +123,11 @@ class Question:
         unit = unit_named((asked[1] or asked[2]).split()[0])
         nouns = takewhile(self.language.terms, asked[1].split()) if asked[1] else ()
         return {*self.language.terms(" ".join(nouns)), unit} - {""}
+
+    def share(self, wanted: Iterable[str], terms: frozenset[str]) -> float:
+        """How much of the wanted words of the question, by weight, the terms have."""
+        weights = {term: self.weights.get(term, 0) for term in wanted}
+        return sum(weight for term, weight in weights.items() if has_term(term, terms)) / (sum(weights.values()) or 1)
 
     def fits(self, text: str) -> bool:
         """Whether the text holds the kind of thing asked for."""

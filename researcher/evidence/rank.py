@@ -56,6 +56,10 @@ class Passage:
         return frozenset().union(*(sentence.terms for sentence in self.sentences))
 
     @property
+    def terms_in_context(self) -> frozenset[str]:
+        return self.terms | self.sentences[0].context
+
+    @property
     def merit(self) -> float:
         """One that the cross-encoder didn't get to counts as a poor answer."""
         return self.score + 0.08 * (-6 if self.relevance is None else self.relevance)

@@ -16,6 +16,7 @@ from .passages import Sentence
 
 IN_ONE_PLACE = 0.8  # the share of a clause's words, by weight, that one sentence and its neighbours must hold
 RARE = 3.4  # a word this telling must be there
+TELLING = 1.6  # and so must one of the question's that is this telling
 _CONTRAST = re.compile(r"\b(?:but|although|whereas|while|unlike|except)\b", re.IGNORECASE)
 _OWN_SUBJECT = re.compile(r"[A-Z\d]|(?:the|an?|many|most|some|other)\b")
 _HEDGE = re.compile(r"\b(thought|believed|may|might|perhaps|possibly|allegedly|reportedly|legend|suspected)\b")
@@ -24,8 +25,12 @@ _JOINT = re.compile(r",? (?:while|whereas|but) |, (?:and|with|although) |; ")
 
 
 def check_strictly(claim: str, shown: Sequence[Sentence], language: Language, asked: str = "") -> Check:
-    """`asked` is the question. An answer may repeat its everyday words, though not lean on them for support."""
-    echoed = {term for term, weight in language.weights(asked).items() if weight < RARE}
+    """`asked` is the question, if the claim answers one.
+
+    A model that can't find the answer repeats the question before whatever name is at hand: "Ada's husband is her
+    brother Tom". So the question's telling words must be in the source too.
+    """
+    echoed = {term for term, weight in language.weights(asked).items() if weight >= TELLING}
     whole = _in_one_place(claim, shown, language, echoed, set())
     clauses = _JOINT.split(claim)
     if not whole.reason or len(clauses) == 1:
@@ -52,13 +57,14 @@ def _in_one_place(
         result = check(claim, [sentence], language, least=0)  # it takes in the neighbours by itself
         there = frozenset().union(*(one.terms | one.context for one in result.support))
         missing = {term for term in result.unmatched if not has_form_of(term, there)}
-        weights = {term: language.weight(term) * (0.3 if term in missing & echoed else 1) for term in terms}
+        weights = {term: language.weight(term) for term in terms}
         share = 1 - sum(weights[term] for term in missing & terms) / (sum(weights.values()) or 1)
         if result.reason:
             failures.append(result)
         elif (
             share < IN_ONE_PLACE
             or any(language.weight(term) >= RARE for term in missing)
+            or missing & echoed
             or not subject <= there
             or _crosses_contrast(claim, result.support[0])
             or _drops_hedge(claim, result.support[0])

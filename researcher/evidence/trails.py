@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from .answerable import why_unanswered
+from .answerable import plainly_answers, why_unanswered
 from .embed import Embedder
 from .index import Index
-from .leads import Lead, share
+from .leads import Lead
 from .passages import Sentence
-from .rank import Passage, best_sentence, rank, reorder, shortlist
+from .question import Question
+from .rank import Passage, best_sentence, contenders, pack, rank, reorder, shortlist
 from .rerank import Reranker
 
-SURE = 5.0  # the relevance of a passage that plainly answers its question
-SURE_WORDS = 0.85  # the share of a question's words in a passage that plainly answers it
+LIKELY = 3.0  # the relevance of a passage that reads as an answer
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trail:
     lead: Lead  # the user's own question has one with no name
     passages: Sequence[Passage]  # for what is left to ask, best first
@@ -24,26 +24,16 @@ class Trail:
     @property
     def settled(self) -> bool:
         """Whether there is no call to look further."""
-        if self.lack or not self.lead.question.is_indirect:
-            return not self.lack
-        question, best = self.lead.question, self.passages[0]
-        plain = question.subject.keys() - question.named  # a page on the thing named has its name, but not these
-        return share(question, plain, self._terms) >= SURE_WORDS and (best.relevance is None or best.relevance >= SURE)
-
-    @property
-    def _terms(self) -> frozenset[str]:
-        return self.passages[0].terms | self.passages[0].sentences[0].context
-
-    @property
-    def covered(self) -> float:
-        return share(self.lead.question, self.lead.question.subject, self._terms)
+        question = self.lead.question
+        return not self.lack and (not question.is_indirect or plainly_answers(question, self.passages[0]))
 
     @property
     def score(self) -> float:
         if not self.passages:
             return -9.0
         best, lead = self.passages[0], self.lead
-        found = 0.5 * self.covered + 0.05 * (best.relevance or 0) - 0.3 * bool(self.lack)
+        covered = lead.question.share(lead.question.subject, best.terms_in_context)
+        found = 0.5 * covered + 0.05 * (best.relevance or 0) - 0.3 * bool(self.lack)
         if not lead.name:
             return found + (2 if self.settled else 0.3)
         titled = set(lead.question.language.terms(lead.name)) <= best.sentences[0].context
@@ -60,7 +50,7 @@ class Trail:
         def score(sentence: Sentence) -> float:
             fits = not question.kind or question.fits(sentence.reading)
             relevance = reranker.relevance(question.text, Passage((sentence,)).titled)
-            return relevance + 3 * share(question, plain, sentence.terms) + 3 * fits
+            return relevance + 3 * question.share(plain, sentence.terms) + 3 * fits
 
         return sorted(found, key=score, reverse=True)
 
@@ -74,12 +64,22 @@ def follow(lead: Lead, index: Index, embedder: Embedder | None, reranker: Rerank
     behind = {bridge.block for bridge in lead.bridges}
 
     def is_about(passage: Passage) -> bool:
-        there = name & (passage.terms | passage.sentences[0].context)
+        there = name & passage.terms_in_context
         return passage.block not in behind and len(there) > len(name) / 2
 
     found = shortlist(question, index.search(question.text, question.language, 16), 16)
     passages = reorder(question, [*filter(is_about, found)][:6], embedder, reranker, 3)
-    return Trail(lead, passages, why_unanswered(question, passages[:3], index))
+    # A rewritten question keeps stray words, so a passage isn't held to having them if it reads as an answer.
+    likely = any((one.relevance or 0) >= LIKELY and (not question.kind or question.fits(one.text)) for one in passages)
+    return Trail(lead, passages, "" if likely else why_unanswered(question, passages[:3], index))
+
+
+def narrowed(question: Question, trails: Sequence[Trail], budget: float) -> tuple[Question, list[Passage]]:
+    """What to put to a model. If one trail is far ahead, its last step is a much easier question than the whole."""
+    near = [trail for trail in trails if trail.score >= trails[0].score - budget / 1000]
+    if len(near) == 1:
+        return near[0].lead.question, contenders(pack(near[0].passages, budget), budget)
+    return question, pack(merged([replace(one, passages=contenders(one.passages, budget)) for one in near]), budget)
 
 
 def merged(trails: Sequence[Trail]) -> list[Passage]:

@@ -9,7 +9,7 @@ from ..api import Api
 from ..config import Settings
 from ..errors import UsageError
 from .base import Request, Usage
-from .remote import RemoteModel
+from .remote import NAME_IT, RemoteModel
 
 
 class Server:
@@ -24,7 +24,7 @@ class Server:
 
     async def model(self, settings: Settings) -> "AnthropicModel":
         if not settings.model:
-            raise UsageError("A model that may cost money is never picked for you. Name it in model_name or --model.")
+            raise UsageError(NAME_IT)
         return AnthropicModel(self, settings)
 
     async def close(self) -> None:

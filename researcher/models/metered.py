@@ -13,6 +13,7 @@ from ..text import clean
 from .base import Model, Request, Usage
 
 MIN_BUDGET, MAX_BUDGET = 300, 3000  # tokens of evidence
+AMPLE = 600  # a model with this budget is quick enough to be asked for more
 DEADLINE = 600  # seconds for one whole reply
 REST = 20  # seconds for which a model that is down isn't asked again
 

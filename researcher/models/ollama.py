@@ -12,6 +12,7 @@ from ..config import Settings
 from ..errors import ContextOverflow, ModelError, ModelUnreachable, UsageError
 from ..http import proxy_for, tls
 from ..text import one_line, shorten
+from ..urls import on_sites
 from .base import Request, Usage
 
 CONTEXT = 8192  # enough for the largest prompt that the engine builds by itself
@@ -86,7 +87,8 @@ class OllamaServer:
         return [name for name in names if not self.is_cloud(name)]
 
     def is_cloud(self, name: str) -> bool:
-        return name.endswith("cloud") or not self._transport.remote.isdisjoint((name, f"{name}:latest"))
+        passed_on = name.endswith("cloud") or not self._transport.remote.isdisjoint((name, f"{name}:latest"))
+        return passed_on or on_sites(self.address, ["ollama.com"])
 
     async def pull(self, name: str, progress: Callable[[int, int], None]) -> None:
         with self.errors():

@@ -10,7 +10,9 @@ from ..api import Api
 from ..config import Settings
 from ..errors import ModelError, UsageError
 from .base import Request, Usage
-from .remote import HOSTED_PARALLEL, RemoteModel
+from .remote import HOSTED_PARALLEL, NAME_IT, RemoteModel
+
+_FREE = {"llamacpp", "vllm", "library", "organization_owner"}  # as llama.cpp, vLLM, Ollama and LM Studio sign a model
 
 
 class Server:
@@ -27,10 +29,11 @@ class Server:
         return list(await self._owners())
 
     async def model(self, settings: Settings) -> "OpenAIModel":
-        if self.api.paid and not settings.model:
-            raise UsageError("A model that may cost money is never picked for you. Name it in model_name or --model.")
         # A hosted service may list only some of its models, or none; a wrong name shows at the first call.
         owners = {} if self.api.hosted else await self._owners()
+        self.api.paid &= not owners or not _FREE.issuperset(owners.values())
+        if self.api.paid and not settings.model:
+            raise UsageError(NAME_IT)
         name = settings.model or next((name for name in owners if "embed" not in name and "cloud" not in name), "")
         if not name:
             raise ModelError(f"{self.address} has no chat model. Load one there, or name it with --model.")

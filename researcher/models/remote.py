@@ -11,6 +11,7 @@ from .base import Request, Usage
 
 HOSTED_SPEED = 60.0  # tokens a second, assumed until measured
 HOSTED_PARALLEL = 4
+NAME_IT = "A model that may cost money is never picked for you. Name it in model_name or --model."
 THINKING = 2000  # more tokens for a model whose thinking can't be turned off
 
 

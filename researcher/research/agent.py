@@ -1,7 +1,8 @@
 """The browsing agent, for a question that takes a few steps.
 
 Rules go first, since they cost no tokens: search the question, then the names that the best passages introduce. While
-the answer is still in doubt, the model chooses what to do next. It sees the ranked evidence, never a transcript.
+the answer is missing, the model chooses what to do next; a quick model is also asked when it is in doubt. It sees
+the ranked evidence, never a transcript.
 """
 
 import asyncio
@@ -11,7 +12,7 @@ from collections.abc import Sequence
 from ..errors import ModelError, UsageError
 from ..events import Meter, Notice, emit, listening
 from ..evidence.question import Question
-from ..models.metered import MeteredModel
+from ..models.metered import AMPLE, MeteredModel
 from ..results import Result, Step
 from ..text import count, one_line
 from ..urls import is_web
@@ -47,7 +48,7 @@ async def deep_answer(
     explorer = agent.explorer
     explorer.record(Step("answer", "", why, "model" if agent.model_is_ready else "rules"))
     passages = explorer.evidence()
-    result = await answer_from(engine, notebook, question, earlier, passages, explorer.lack, explorer.trails)
+    result = await answer_from(engine, notebook, question, earlier, passages, explorer.lack, explorer.best)
     result.steps = list(explorer.steps)
     return result
 
@@ -60,7 +61,6 @@ class Agent:
         self._question = question
         self._earlier = earlier
         self._used = Meter()
-        self._has_seen_files = bool(earlier and not all(is_web(source.url) for source in earlier.cited))
         self._taken: set[str] = set()  # the addresses that it has asked for
 
     async def browse(self, urls: Sequence[str], *, ask_model: bool) -> str:
@@ -71,7 +71,7 @@ class Agent:
         while not explorer.settled:
             if explorer.steps_left < 1:
                 return f"the {count(self._engine.settings.agent_steps, 'step')} allowed are used"
-            if not model or not ask_model:
+            if not model or not ask_model or (not explorer.lack and model.budget < AMPLE):
                 return "no more names are worth following"
             if why := await self._model_step(model):
                 return why
@@ -94,8 +94,7 @@ class Agent:
         explorer = self.explorer
         passages, choices = explorer.evidence(), explorer.choices()
         searched = [step.detail for step in explorer.steps if step.action == "search"]
-        request = prompts.action(self._question, passages, self._earlier, searched[1:][-3:], choices)
-        self._has_seen_files |= not all(is_web(passage.block.url) for passage in passages)
+        request = prompts.action(self._question, passages, self._earlier, searched[1:][-3:], choices, not explorer.lack)
         used = self._used.read()
         if used.prompt_tokens + used.output_tokens + 2.5 * request.size > TOKENS * self._engine.budget:
             return "the tokens allowed are used"
@@ -119,7 +118,9 @@ class Agent:
                 return "the model has enough"
             case "search" if not explorer.has_searched(action.query):
                 explorer.note_lead(action.query)
-                await explorer.search(step, LEAD_PAGES, web=not self._has_seen_files)
+                known = [*explorer.pages, *(source.url for source in (self._earlier.sources if self._earlier else []))]
+                private = self._engine.settings.docs or not all(map(is_web, known))  # the model may have seen a file
+                await explorer.search(step, LEAD_PAGES, web=not private)
             case "open" if not self._taken.issuperset(urls):
                 self._taken.update(urls)
                 await explorer.open(step, urls)

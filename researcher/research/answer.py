@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..events import ClaimWritten, emit
-from ..evidence.answerable import why_unanswered
+from ..evidence.answerable import plainly_answers, why_unanswered
 from ..evidence.question import Question
 from ..evidence.rank import SHORTLIST, Passage, best_sentence, contenders, pack, rank
 from ..evidence.standalone import with_title
-from ..evidence.trails import Trail
+from ..evidence.trails import Trail, narrowed
 from ..evidence.weigh import weigh
+from ..models.metered import AMPLE
 from ..results import DISAGREE, NO_MODEL, Claim, Result, Section
 from ..text import count, shorten
 from . import prompts
@@ -72,21 +73,20 @@ async def answer_from(
     result = Result(question.text, evidence=[passage.quote for passage in passages])
     if lack:
         return decline(result, notebook, question, passages, lack)
-    told = earlier.lead if earlier else []
-    through_names = any(trail.lead.name for trail in trails)
-    shown = passages if through_names else contenders(passages, engine.budget)
-    draft = Draft(shown, question, publisher(result, notebook, question, told), substitute=True)
+    told, budget = earlier.lead if earlier else [], engine.budget
+    asked, shown = narrowed(question, trails, budget) if trails else (question, contenders(passages, budget))
+    draft = Draft(shown, asked, publisher(result, notebook, question, told), substitute=True)
     if engine.model:
-        sentences = 1 if engine.budget < 600 else 3
-        if await write(
-            engine.model, lambda shown: prompts.answer(question, shown, sentences, earlier), "answer", draft
-        ):
+        sentences = 1 if budget < AMPLE else 3
+        if await write(engine.model, lambda notes: prompts.answer(asked, notes, sentences, earlier), "answer", draft):
             result.written_by = engine.model.name
     result.left_out = draft.left_out
-    if draft.declined and not draft.claims:
+    guessed = draft.invented and question.kind and not plainly_answers(asked, shown[0])
+    if (draft.declined or guessed) and not draft.claims:
         return decline(result, notebook, question, passages, "the model found no answer in them")
     if not trails or not trails[0].lead.name:
-        _quote_best(draft, question, passages[: 1 if engine.model and draft.claims else 3], 1 if engine.model else 2)
+        best = trails[0].passages if trails else passages
+        _quote_best(draft, question, best[:3], 1 if engine.model else 2)
     await quote_trails(engine, draft, trails)
     if not any(claim.kind != "quoted" for claim in draft.claims):
         result.written_by = NO_MODEL

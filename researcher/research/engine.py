@@ -38,6 +38,7 @@ class Engine:
         self.unreadable: list[PageSkipped] = []
         self._find_model = find_model
         self._model_found = False
+        self._connecting = asyncio.Lock()
         self._preparing = asyncio.Lock()
         self._embedding: asyncio.Task[None] | None = None
         self._embedding_waited = False
@@ -54,7 +55,7 @@ class Engine:
 
     async def connect(self, *, again: bool = False) -> None:
         """Find the model. It loads in the background, and so does the embedding model."""
-        async with self._preparing:
+        async with self._connecting:
             self._start_embedder()
             if again or not self._model_found:
                 self.model = await self._find_model()

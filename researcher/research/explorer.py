@@ -46,14 +46,23 @@ class Explorer:
 
     @property
     def settled(self) -> bool:
-        return bool(self.trails) and self.trails[0].settled
+        return bool(self.trails) and self.trails[0].settled and not self.lack
+
+    @property
+    def pages(self) -> list[str]:
+        return list(self._notebook.index.titles)
+
+    @property
+    def best(self) -> list[Trail]:
+        """The trails to answer from, best first. One through a name counts only if the question describes something."""
+        direct = [trail for trail in self.trails if not trail.lead.name]
+        allowed = [trail for trail in self.trails[:2] if self._question.is_indirect and trail.lead.name]
+        return [trail for trail in self.trails if not trail.lack and trail in allowed + direct] or direct
 
     @property
     def lack(self) -> str:
-        """Why the question is unanswered. A trail through a name counts only if the question describes something."""
-        direct = next(trail for trail in self.trails if not trail.lead.name)
-        reached = self._question.is_indirect and any(not trail.lack for trail in self.trails[:2])
-        return "" if reached else direct.lack
+        """Why the question is unanswered, or "" if a trail could hold the answer."""
+        return self.best[0].lack
 
     def evidence(self) -> list[Passage]:
         ranked = merged(self.trails)

@@ -107,7 +107,7 @@ class Loop:
                 if opening:
                     await opening
                 queries = queries_for(focus.title, self._notebook)
-                queries = await self._gather(queries, AREA_PAGES, focus.title)
+                queries = await self._gather(queries, AREA_PAGES, focus)
                 focus.state = "gathered"
                 if len(writing) >= parallel:
                     _, writing = await asyncio.wait(writing, return_when=asyncio.FIRST_COMPLETED)
@@ -155,15 +155,16 @@ class Loop:
         notebook.add(plan)
         emit(Planned(plan.cycle, plan.areas, plan.planned_by))
 
-    async def _gather(self, queries: list[str], pages: int, focus: str = "") -> list[str]:
+    async def _gather(self, queries: list[str], pages: int, focus: Focus | None = None) -> list[str]:
         """Try the queries until one brings something new. Returns those tried."""
         tried = []
+        title, web = (focus.title, not focus.private) if focus else ("", True)
         for query in queries:
             tried.append(query)
             for last_try in (False, True):
                 await self._turns.wait()
                 try:
-                    if await self._gatherer.gather(query, pages, focus, choosy=bool(focus)):
+                    if await self._gatherer.gather(query, pages, title, choosy=bool(focus), web=web):
                         return tried
                     break
                 except SearchError as error:

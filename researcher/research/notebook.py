@@ -7,6 +7,7 @@ from pathlib import Path
 from ..evidence.index import Index
 from ..evidence.language import Language
 from ..evidence.question import Question
+from ..paths import user_path
 from ..results import Area, Claim, Result, Source
 from ..session.file import SessionFile
 from ..session.records import ANSWER, SECTION, SUMMARY, Entry, Finding, Header, Plan, Writing
@@ -24,6 +25,7 @@ class Focus:
     cycle: int
     state: str = "queued"  # then searching, writing, done
     section: Result | None = None
+    private: bool = False  # it may have been planned from the user's documents, so it never goes to the web
     facts: tuple[str, ...] = ()  # those that its section is being written from
 
     @property
@@ -49,15 +51,20 @@ class Notebook:
 
     @classmethod
     def open(cls, path: Path) -> "Notebook":
-        notebook = cls("", SessionFile(path.expanduser().resolve()))
+        notebook = cls("", SessionFile(user_path(path).resolve()))
         notebook.reload()
         return notebook
 
     def reload(self) -> None:
         assert self.file
         fresh = Notebook("", self.file)
+        public: int | None = None  # how many areas came before the first document
         for entry in self.file.read():
+            if public is None and isinstance(entry, Finding) and entry.page.local:
+                public = len(fresh.areas)
             fresh._apply(entry)
+        for focus in [] if public is None else list(fresh.areas.values())[public:]:
+            focus.private = True
         fresh.topic = fresh.topic or next(iter(fresh.areas), self.file.path.stem)
         vars(self).update(vars(fresh))
 

@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 
 from ..errors import PageError
 from ..evidence.embed import Embedder
 from ..evidence.index import Index
 from ..evidence.question import Question
 from ..evidence.rank import rank
+from ..paths import user_path
 from ..results import Opened, Page, Quote
 from .engine import Engine
 
@@ -19,7 +19,7 @@ EXCERPTS = 3
 async def open_all(engine: Engine, names: Sequence[str], question: str, *, local: bool) -> list[Opened]:
     async def one(name: str) -> Opened:
         try:
-            page = await (engine.reader.read_file(Path(name).expanduser()) if local else engine.reader.read_url(name))
+            page = await (engine.reader.read_file(user_path(name)) if local else engine.reader.read_url(name))
         except PageError as error:
             return Opened(name, error=error)
         excerpts = await asyncio.to_thread(_excerpts, page, question, await engine.meaning()) if question else ()

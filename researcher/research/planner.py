@@ -83,7 +83,8 @@ class Planner:
 
     async def ask_model(self) -> None:
         model = self._engine.model
-        done = list(self._notebook.areas.values())[-2 * AREAS :]
+        uses_web = self._engine.settings.uses_web
+        done = [focus for focus in self._notebook.areas.values() if not (focus.private and uses_web)][-2 * AREAS :]
         covered = [focus.title for focus in done if focus.sources or not focus.priority]
         missing = [focus.title for focus in done if focus.title not in covered][-2:]
         request = prompts.plan(self._question, covered, self._leads[:8], missing)

@@ -96,13 +96,16 @@ def action(
     earlier: Result | None,
     searched: Sequence[str],
     choices: Sequence[Choice],
+    may_answer: bool,
 ) -> Request:
+    """Given the choice, a small model always answers. So it has none while the evidence plainly lacks the answer."""
+    offered = [kind for kind in kinds(choices) if may_answer or kind != "answer"]
     pages = "; ".join(f"{n}. {shorten(one.title, 40)}{' (read)' * one.read}" for n, one in enumerate(choices, 1))
     lines = [f"Also searched: {'; '.join(shorten(query, 70) for query in searched)}"] * bool(searched)
     lines += [f"Pages: {pages}"] * bool(pages)
-    how = "; ".join(f'"{kind}" {_ACTIONS[kind]}' for kind in kinds(choices))
+    how = "; ".join(f'"{kind}" {_ACTIONS[kind]}' for kind in offered)
     lines.append(f'Choose an action: {how}. Reply as JSON with "action" and "input".')
-    shape = _object(action={"type": "string", "enum": kinds(choices)}, input={"type": "string"})
+    shape = _object(action={"type": "string", "enum": offered}, input={"type": "string"})
     return Request(_SYSTEM, _asking(question, passages, earlier) + "\n".join(lines), _scale(question, 60), shape)
 
 

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, zip_longest
 
 from ..errors import ModelError
@@ -16,6 +17,8 @@ from ..evidence.embed import Embedder
 from ..evidence.question import Question
 from ..evidence.rank import Passage, best_sentence, pack
 from ..evidence.trails import Trail
+from ..models.base import Request
+from ..models.metered import AMPLE
 from ..results import NO_MODEL, Claim, Result, Section
 from ..text import count
 from . import prompts
@@ -46,7 +49,7 @@ async def lead_evidence(engine: Engine, notebook: Notebook) -> tuple[list[Passag
         explorer = Explorer(engine, notebook, question, None)
         await explorer.rank()
         await explorer.follow_names()
-        return explorer.evidence(), explorer.lack, explorer.trails
+        return explorer.evidence(), explorer.lack, explorer.best
     ranked = await find_evidence(engine, notebook, question)
     lack = why_unanswered(question, ranked, notebook.index, broad=question.is_broad)
     if not question.is_broad:
@@ -74,10 +77,7 @@ async def summarise(engine: Engine, notebook: Notebook, *, use_model: bool = Tru
     if not lack:
         draft = Draft(passages, question, publisher(result, notebook, question), substitute=not question.is_broad)
         if engine.model and use_model:
-            sentences = 3 if engine.budget < 600 else 4
-            await write(
-                engine.model, lambda shown: prompts.answer(question, shown, sentences, lead=True), "sum up", draft
-            )
+            await write(engine.model, partial(_lead_prompt, question, engine.budget), "sum up", draft)
         await quote_trails(engine, draft, trails)
         complete = draft.claims and not draft.left_out  # or else quotes fill in, one for each part of the question
         for passage in passages[:5]:
@@ -94,6 +94,13 @@ async def summarise(engine: Engine, notebook: Notebook, *, use_model: bool = Tru
         decline(result, notebook, question, [] if sections else passages, lack)
     result.unknown = _unknown(result, notebook, lack)
     return notebook.cite(result, evidence=True)
+
+
+def _lead_prompt(question: Question, budget: int, passages: Sequence[Passage]) -> Request:
+    """Asked to answer a broad question, a small model writes what the check refuses. So it only shortens facts."""
+    if budget < AMPLE and question.is_broad:
+        return prompts.section(question, passages[: max(2, min(3, len(question.aspects)))])
+    return prompts.answer(question, passages, 3 if budget < AMPLE else 4, lead=True)
 
 
 def _sections(result: Result, notebook: Notebook, question: Question, embedder: Embedder | None) -> list[Section]:

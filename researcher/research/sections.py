@@ -12,7 +12,7 @@ from .engine import Engine
 from .notebook import Focus, Notebook
 from .writer import Draft, quoted, write
 
-SHARE = 0.4  # of the evidence budget
+SHARE = 0.3  # of the evidence budget
 REMEMBERED = 10  # sections whose facts aren't taken again
 
 

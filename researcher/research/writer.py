@@ -34,6 +34,7 @@ _FLOURISH = re.compile(
 _DECLINES = re.compile(
     r"not found|(?:not|n't|no) (?:\w+ ){0,2}(?:mention|provide|specif|state|say|information)\w*\b", re.IGNORECASE
 )
+_POINTS_BACK = re.compile(r"(This|These|That|Those|Such|It|Its|They|Their|He|His|She|Her)\b")
 _CONCLUDES = re.compile(
     r"(overall|in short|in summary|in conclusion|taken together|therefore|thus|so|this (means|suggests))\b", re.I
 )
@@ -68,14 +69,17 @@ class Draft:
         *,
         substitute: bool = False,
     ) -> None:
-        """`on_claim` may amend or refuse each claim. With `substitute`, a failed sentence gives way to its source's."""
+        """`on_claim` may amend or refuse each claim. With `substitute`, it is a direct answer, and a failed
+        sentence gives way to its source's.
+        """
         self.passages = passages
         self.claims: list[Claim] = []
         self.left_out: list[LeftOut] = []
         self.declined = False  # the model itself said that the evidence doesn't tell
+        self.invented = False  # it gave a figure that the evidence doesn't have
         self._candidates = [sentence for passage in passages for sentence in passage.sentences]
         self._language = question.language
-        self._asked = question.text
+        self._asked = question.text if substitute else ""
         self._on_claim = on_claim
         self._substitute = substitute
 
@@ -99,6 +103,8 @@ class Draft:
                 self.left_out.append(LeftOut(text[flourish.start() + 2 :], result.reason))
                 text, result = shorter, again
         reason = "it holds an address" if ADDRESS.search(text) else result.reason
+        if not reason and self._points_wrongly(text, result.support[0]):
+            reason = "it points back to something that its source doesn't"
         if not reason:
             self.keep(Claim(text, "written", tuple(sentence.quote for sentence in result.support)))
         elif self._is_inference(text):
@@ -107,8 +113,17 @@ class Draft:
             self.left_out.append(LeftOut(text, reason))
             if _DECLINES.search(text):
                 self.declined = True
+            elif re.fullmatch(r"\S*\d.* is not in the source", reason):
+                self.invented = True
             elif self._substitute and (meant := self._source_of(text)):
                 self.keep(quoted(with_title(meant)))
+
+    def _points_wrongly(self, text: str, source: Sentence) -> bool:
+        """A sentence that opens with "This" is read as being about the last one, so the page must join them too."""
+        if not self.claims or not _POINTS_BACK.match(text):
+            return False
+        last = {quote.text for quote in self.claims[-1].quotes}
+        return last.isdisjoint(one.text for one in (source, *source.neighbours))
 
     def _source_of(self, text: str) -> Sentence | None:
         """The sentence that the model took its answer from: the one with most of what it added to the question."""

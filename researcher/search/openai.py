@@ -52,6 +52,7 @@ class OpenAISearch:
             remedy = " Check search_model" * isinstance(error, Refused)
             raise SearchError(f"failed: {error}{remedy}", lasting=not isinstance(error, ModelUnreachable)) from None
         if reply.error or not (results or reply.status == "completed"):
+            emit(Spent(searches=1))
             raise SearchError("didn't finish the search")
         return results
 

@@ -6,7 +6,7 @@ from typing import Protocol
 from ..errors import SearchError, UsageError
 from ..results import SearchResult
 from ..text import one_line
-from ..threads import call_either
+from ..threads import call_either, in_daemon_thread
 
 
 class Searcher(Protocol):
@@ -25,8 +25,9 @@ class OwnSearch:
         self._searcher = searcher
 
     async def search(self, query: str, limit: int) -> list[SearchResult]:
+        results: list[SearchResult]
         try:
-            results = list(await call_either(self._searcher.search, query, limit))
+            results = await in_daemon_thread(list, await call_either(self._searcher.search, query, limit))
         except SearchError:
             raise
         except Exception as error:  # its message may hold a key, so only its kind is told

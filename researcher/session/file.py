@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import SessionError
 from ..events import Notice, emit
+from ..paths import user_path
 from ..text import clean
 from . import format
 from .records import Entry, Header, from_record, now, to_record
@@ -41,7 +42,7 @@ def find_session(folder: Path, name: str | Path | None) -> Path:
         if paths := session_paths(folder):
             return paths[-1]
         raise SessionError(f"There are no sessions in {folder}. Start one with `web-llm run QUESTION`.")
-    path = Path(name).expanduser()
+    path = user_path(name)
     nearby = folder / (f"research_session_{name}.txt" if str(name).isdigit() else path)
     return nearby if os.path.exists(nearby) and not os.path.exists(path) else path
 

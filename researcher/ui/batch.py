@@ -17,6 +17,7 @@ from .. import text
 from ..config import Settings
 from ..errors import PageError, UsageError
 from ..events import Event, listening
+from ..paths import user_path
 from ..results import Opened, Result
 from ..session import export as exporting
 from ..session.file import find_session
@@ -158,7 +159,7 @@ def export(settings: Settings, arguments: Namespace) -> int:
         result = researcher.open_session(arguments.file).report()
     format = arguments.format or ("json" if arguments.json else None)
     if arguments.output:
-        exporting.save(result, Path(arguments.output).expanduser(), format)
+        exporting.save(result, user_path(arguments.output), format)
         print(f"Wrote {arguments.output}", file=sys.stderr)
     else:
         print(result.render(format or "md"), end="")

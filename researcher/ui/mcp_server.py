@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 
 from .. import __version__
 from ..client import Researcher
+from ..config import Settings
 from ..errors import ResearchError
 from ..handle import check_limits
 from ..results import Opened
@@ -43,7 +44,12 @@ def _described(page: Opened, part: int) -> dict[str, Any]:
     }
 
 
-def serve(researcher: Researcher) -> None:
+def serve(settings: Settings) -> None:
+    with Researcher(settings=settings) as researcher:
+        _server(researcher).run("stdio")
+
+
+def _server(researcher: Researcher) -> MCPServer[None]:
     about = "Searches and reads the web. Every sentence of an answer is checked against a page that it cites."
     server: MCPServer[None] = MCPServer("web-llm", instructions=about, version=__version__, log_level="WARNING")
     reads = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))
@@ -75,12 +81,13 @@ def serve(researcher: Researcher) -> None:
             return researcher.agentic_search(question).to_dict()
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=False, open_world_hint=True))
-    async def research(question: str, cycles: int = 1, minutes: float | None = None) -> dict[str, Any]:
-        """Research a broad question and write a cited report. Each cycle may take minutes. It saves a session file."""
+    async def research(question: str, cycles: int | None = None, minutes: float | None = None) -> dict[str, Any]:
+        """Research a broad question and write a cited report. One cycle, the default, may take minutes."""
+        cycles = 1 if cycles is None and minutes is None else cycles
         with _told():
             check_limits(cycles, minutes)
             with await to_thread.run_sync(researcher.new_session, question) as session:  # closed on cancelling, too
                 work = to_thread.run_sync(lambda: session.run(cycles=cycles, minutes=minutes), abandon_on_cancel=True)
                 return (await work).to_dict()
 
-    server.run("stdio")
+    return server

@@ -8,13 +8,13 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from functools import partial
-from pathlib import Path
 from queue import Queue
 from typing import TYPE_CHECKING
 
 from ..config import Settings
 from ..errors import ResearchError, UsageError
 from ..events import Event, Meter, ResearchEnded
+from ..paths import user_path
 from ..results import Result
 from ..text import count, one_line
 from .commands import COMMANDS, help_rows, parse
@@ -255,7 +255,7 @@ class Shell:
         from ..session import export
 
         result = self._earlier if self._earlier and name else self._open().report()
-        path = Path(name).expanduser() if name else self._open().path.with_suffix(".html")
+        path = user_path(name) if name else self._open().path.with_suffix(".html")
         export.save(result, path)
         self.screen.say(f"Wrote {path}")
 

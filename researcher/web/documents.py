@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import PageError, UsageError
 from ..events import PageSkipped, emit
+from ..paths import user_path
 from ..results import Page
 from .reader import Reader
 
@@ -17,7 +18,7 @@ def find_documents(paths: Sequence[str]) -> list[Path]:
     """The named files, and the files in the named folders. Hidden ones and Word's lock files are passed over."""
     found: dict[Path, None] = {}
     for name in paths:
-        path = Path(name).expanduser().resolve()
+        path = user_path(name).resolve()
         if not path.exists():
             raise UsageError(f"--docs {name}: there is no such file or folder.")
         found |= dict.fromkeys(_walk(path) if path.is_dir() else [path])
@@ -36,7 +37,7 @@ def _walk(root: Path) -> Iterator[Path]:
 async def read_documents(paths: Sequence[str], reader: Reader, keep: Callable[[Page], object]) -> list[PageSkipped]:
     """Hand each readable file to `keep`, and return the rest with their reasons."""
     files = find_documents(paths)
-    named = {Path(name).expanduser().resolve() for name in paths}
+    named = {user_path(name).resolve() for name in paths}
     queue, skipped = iter(files), []
 
     async def work() -> None:

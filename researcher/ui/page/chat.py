@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 
 from researcher import Research, Researcher, ResearchError, Result, events
+from researcher.config import Settings
 
 DEPTHS = ("Quick", "Agent", "Research")
 _STEPS = (
@@ -30,8 +31,9 @@ class Turn:
 
 
 class Chat:
-    def __init__(self, researcher: Researcher) -> None:
-        self.researcher = researcher
+    def __init__(self, settings: Settings) -> None:
+        self.researcher = Researcher(settings=settings)
+        self.model_notes = Turn("")  # what was said while the model was found: that there is none, or that it charges
         self.turns: list[Turn] = []
         self.depth = DEPTHS[0]
         self.research: Research | None = None
@@ -45,6 +47,10 @@ class Chat:
     @property
     def state(self) -> str:
         return self.research.status().state if self.research else "stopped"
+
+    def use_model(self, name: str) -> None:
+        self.model_notes = Turn("")
+        self.researcher.use_model(name, on_event=self.model_notes.hear)
 
     def send(self, question: str) -> None:
         turn, depth = Turn(question), self.depth
@@ -89,6 +95,8 @@ class Chat:
                 turn.error = "Cancelled."
             except ResearchError as error:
                 turn.error = str(error)
+            except Exception as error:  # a fault of ours must not leave the turn blank
+                turn.error = f"Internal error: {error!r}. The session file is safe."
             finally:
                 self._busy.release()
 

@@ -1,6 +1,7 @@
 """Draw the page. Streamlit reads most text as Markdown, so outside text goes only to `st.text`, or escaped to HTML."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from html import escape
 
@@ -52,7 +53,7 @@ def _sidebar(chat: Chat) -> None:
     def set_depth() -> None:
         chat.depth = st.session_state.depth
 
-    _attempt(partial(_model, chat))
+    _model(chat)
     st.session_state.depth = chat.depth
     st.radio("Depth", DEPTHS, captions=_DEPTH_HELP, key="depth", on_change=set_depth)
     st.button("New chat", on_click=chat.clear, disabled=chat.busy, width="stretch")
@@ -64,12 +65,17 @@ def _sidebar(chat: Chat) -> None:
 
 
 def _model(chat: Chat) -> None:
-    researcher, names = chat.researcher, ["none"]
-    _attempt(lambda: names.extend(researcher.models()))
-    _attempt(lambda: names.insert(0, researcher.connect() or "none"))
-    st.session_state.model = names[0]
-    change = partial(_attempt, lambda: researcher.use_model(st.session_state.model))
-    st.selectbox("Model", list(dict.fromkeys(names)), key="model", on_change=change)
+    if "models" not in st.session_state:  # asked for once each time that the page is loaded
+        st.session_state.models = []
+        with suppress(ResearchError):  # connecting says what is wrong
+            st.session_state.models = chat.researcher.models()
+    names = [*st.session_state.models, "none"]
+    st.session_state.model = "none"
+    _attempt(lambda: st.session_state.update(model=chat.researcher.connect(on_event=chat.model_notes.hear) or "none"))
+    change = partial(_attempt, lambda: chat.use_model(st.session_state.model))
+    st.selectbox("Model", list(dict.fromkeys([st.session_state.model, *names])), key="model", on_change=change)
+    for note in list(chat.model_notes.steps):
+        st.html(_step(note))
 
 
 def _downloads(research: Research) -> None:
@@ -114,7 +120,7 @@ def _step(event: events.Event) -> str:
         case events.Planned():
             return _details(f"Planned cycle {event.cycle}", (area.title for area in event.areas))
         case events.StepStarted(step=step):
-            return _details(f"Step {event.number}: {step.action}", [step.detail, f"Chosen {step.why}"])
+            return _details(f"Step {event.number}: {step.action}, chosen {step.why}", [step.detail])
         case events.Searched():
             return _details(f"Searched for “{event.query}”", (f"{one.title} – {one.url}" for one in event.found))
         case events.PageRead():
