@@ -1,6 +1,7 @@
-"""Waits that a user feels, apart from the model's own: `prompt`, `session PAGES`, `documents FILES`, `pages URL`."""
+"""Waits that a user feels, apart from the model's own. docs/benchmarks.md lists the arguments."""
 
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -11,12 +12,13 @@ from statistics import median
 
 import pexpect
 
-from researcher import Researcher
+from researcher import Request, Researcher, check_claim
 from researcher.events import Event, KeyFindings, PageRead
 from researcher.evidence.index import Index
 from researcher.results import Page
 from researcher.session.file import SessionFile
 from researcher.session.records import Finding
+from tests.servers import faithful
 
 from .synthetic import QUESTION, WORDS, paragraphs, services
 
@@ -64,11 +66,57 @@ def prompt(folder: str) -> None:
         child.close(force=True)
 
 
-def session(folder: str, size: str) -> None:
+def stored(folder: str, size: str) -> SessionFile:
     file = SessionFile.create(Path(folder), QUESTION)
     for number in range(int(size)):
         file.append(Finding(Page(f"https://example.org/{number}", f"Glaciers {number}", "\n".join(paragraphs(number)))))
     file.close()
+    return file
+
+
+def commands(folder: str, size: str) -> None:
+    """The commands on a session of `size` pages, and the library's calls on one text as long as a tenth of them."""
+    file, text = stored(folder, size).path, Path(folder, "long.md")
+    text.write_text("\n\n".join(part for number in range(int(size) // 10 + 1) for part in paragraphs(number)))
+    in_steps = f"Where was the {WORDS[300]} of the glacier that moves with {WORDS[900]} found?"
+    for name, arguments in {
+        "sessions": [],
+        "ask --session": [file, QUESTION],
+        "ask --deep --session": [file, in_steps],
+        "export": [file],
+        "audit": [file],
+        "read": [text],
+    }.items():
+        with timed(name):
+            command = [sys.executable, "web_llm.py", "--model", "none", "--sessions-dir", folder, *name.split()]
+            subprocess.run([*command, *arguments], capture_output=True, check=True)
+    with Researcher(model="none") as researcher:
+        researcher.ranks_by_meaning()
+        with timed(f"open_file with a question, {text.stat().st_size // 1000} kB"):
+            [page] = researcher.open_file(text, QUESTION)
+    with timed("its Markdown"):
+        assert page.markdown
+    with timed("check_claim against it"):
+        check_claim(page.excerpts[0].text, page.text)
+
+
+def parallel(folder: str) -> None:
+    """A stand-in for a server that takes two seconds over each reply, however many it is writing."""
+
+    class Model:
+        def reply(self, request: Request) -> str:
+            time.sleep(2)
+            return faithful({"messages": [{"content": request.prompt}], "format": request.schema or {}})
+
+    for slots in (1, 4):
+        with services() as (settings, _):
+            settings |= {"sessions_dir": folder, "cache": False, "parallel": slots, "model": Model()}
+            with Researcher(**settings) as researcher, timed(f"a cycle and its summary, {slots} at once"):
+                researcher.research(QUESTION, cycles=1)
+
+
+def session(folder: str, size: str) -> None:
+    file = stored(folder, size)
 
     def listen(event: Event) -> None:
         if isinstance(event, KeyFindings):
@@ -130,6 +178,5 @@ def pages(folder: str, search_url: str) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        {"prompt": prompt, "session": session, "documents": documents, "pages": pages}[sys.argv[1]](
-            scratch, *sys.argv[2:]
-        )
+        runs = {run.__name__: run for run in (prompt, session, commands, parallel, documents, pages)}
+        runs[sys.argv[1]](scratch, *sys.argv[2:])

@@ -88,3 +88,13 @@ def test_an_article_about_walls_is_not_one():
 
 def test_terminal_codes_are_dropped():
     assert extract(URL, "text/plain", b"a\x1b[31mb\x1b]0;title\x07c\x08").text == "abc"
+
+
+def test_wrapped_prose_in_a_pre_is_joined_and_code_is_not():
+    prose = (
+        "  The tide tables are kept in the file that the\n  harbour master names in the environment variable\n  TIDES."
+    )
+    code = "total = first + second + third + fourth + fifth + sixth\nprint(total)"
+    markup = html("Manual", "This page tells how the tables are read.", f"<pre>{prose}\n\n{code}</pre>")
+    text = extract("http://example.org/", "text/html", markup.encode()).text
+    assert "that the harbour master names in the environment variable TIDES." in text and code in text

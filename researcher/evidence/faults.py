@@ -8,6 +8,7 @@ from .language import TOKEN, Language, words
 from .names import months, name_spans, names
 from .passages import Sentence
 
+MISSING = " is not in the source"  # how the reason ends, for a figure or a name
 _NEGATION = re.compile(
     r"\b(?:not(?! (?:only|just|until|least)\b)|no(?![.-]| (?:doubt|fewer|less|more|matter)\b)|never|cannot|neither|nor|"
     r"none|without|unable|(?:fail|refus|declin)(?:s|es|ed)? to|nicht|kein\w*|nie|nunca|pas|jamais|не|нет|никогда)\b|"
@@ -54,7 +55,7 @@ def _wrong_figure(claim: str, support: Sequence[Sentence], language: Language) -
         if not same:
             if any(other.value == figure.value and other.unit == figure.unit for other in figures(above, language)):
                 continue
-            return f"{text} is not in the source"
+            return f"{text}{MISSING}"
         around = _closeness(claim, figure, own, language)
 
         def affinity(other: Figure, sentence: Sentence, around: dict[str, float] = around) -> float:
@@ -73,7 +74,7 @@ def _wrong_figure(claim: str, support: Sequence[Sentence], language: Language) -
         if around and (outdone or not (ours or dates_the_page)):
             return f"the source says {text} of something else"
     if wrong := months(claim) - months(" ".join([above, *(sentence.reading for sentence in support)])):
-        return f"{min(wrong).title()} is not in the source"
+        return f"{min(wrong).title()}{MISSING}"
     return ""
 
 
@@ -111,7 +112,7 @@ def _wrong_name(claim: str, support: Sequence[Sentence], language: Language) -> 
     for span in name_spans(claim, language):
         terms = [term for name in names(f"x {span}", language) for term in name if len(term) > 1]
         if not months(span) and any(term not in nearby and not has_form_of(term, nearby) for term in terms):
-            return f"“{span}” is not in the source"
+            return f"“{span}”{MISSING}"
     return _displaced_name(claim, support, language)
 
 

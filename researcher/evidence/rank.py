@@ -207,6 +207,23 @@ def best_sentence(question: Question, candidates: Iterable[Sentence]) -> Sentenc
     return max(candidates, key=score)
 
 
+def best_sentences(question: Question, passages: Sequence[Passage], reranker: Reranker | None) -> list[Sentence]:
+    """The sentences likeliest to hold the answer, best first."""
+    by_words = [best_sentence(question, passage.sentences) for passage in passages[:3]]
+    found = [one for passage in passages[:2] for one in passage.sentences if not _says_little(one)][:7]
+    if not reranker or question.language.code != "en" or not found:
+        return by_words
+    plain = question.subject.keys() - question.named
+
+    def score(sentence: Sentence) -> float:
+        relevance = reranker.relevance(question.text, Passage((sentence,)).titled)
+        fits = not question.kind or question.fits(sentence.reading)
+        signs = question.share(plain, sentence.terms) + fits + (sentence in passages[0].sentences)
+        return relevance + 3 * signs + 2 * (sentence in by_words)
+
+    return sorted(found, key=score, reverse=True)
+
+
 def _says_little(sentence: Sentence) -> bool:
     return sentence.is_heading or bool(_POINTS_AWAY.search(sentence.text) or ADDRESS.search(sentence.text))
 

@@ -7,9 +7,8 @@ from .answerable import plainly_answers, why_unanswered
 from .embed import Embedder
 from .index import Index
 from .leads import Lead
-from .passages import Sentence
 from .question import Question
-from .rank import Passage, best_sentence, contenders, pack, rank, reorder, shortlist
+from .rank import Passage, contenders, pack, rank, reorder, shortlist
 from .rerank import Reranker
 
 LIKELY = 3.0  # the relevance of a passage that reads as an answer
@@ -38,21 +37,6 @@ class Trail:
             return found + (2 if self.settled else 0.3)
         titled = set(lead.question.language.terms(lead.name)) <= best.sentences[0].context
         return found + lead.score + 0.2 * titled
-
-    def endings(self, reranker: Reranker | None) -> list[Sentence]:
-        """The sentences likeliest to hold the answer, best first."""
-        question = self.lead.question
-        found = [one for passage in self.passages[:2] for one in passage.sentences if not one.is_heading]
-        if not reranker or question.language.code != "en" or not found:
-            return [best_sentence(question, self.passages[0].sentences)]
-        plain = question.subject.keys() - question.language.terms(self.lead.name)
-
-        def score(sentence: Sentence) -> float:
-            fits = not question.kind or question.fits(sentence.reading)
-            relevance = reranker.relevance(question.text, Passage((sentence,)).titled)
-            return relevance + 3 * question.share(plain, sentence.terms) + 3 * fits
-
-        return sorted(found, key=score, reverse=True)
 
 
 def follow(lead: Lead, index: Index, embedder: Embedder | None, reranker: Reranker | None) -> Trail:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 from ..events import ClaimWritten, emit
 from ..evidence.answerable import plainly_answers, why_unanswered
+from ..evidence.passages import Sentence
 from ..evidence.question import Question
-from ..evidence.rank import SHORTLIST, Passage, best_sentence, contenders, pack, rank
+from ..evidence.rank import SHORTLIST, Passage, best_sentence, best_sentences, contenders, pack, rank
 from ..evidence.standalone import with_title
 from ..evidence.trails import Trail, narrowed
 from ..evidence.weigh import weigh
@@ -81,13 +82,12 @@ async def answer_from(
         if await write(engine.model, lambda notes: prompts.answer(asked, notes, sentences, earlier), "answer", draft):
             result.written_by = engine.model.name
     result.left_out = draft.left_out
-    guessed = draft.invented and question.kind and not plainly_answers(asked, shown[0])
+    guessed = draft.invented and not plainly_answers(asked, shown[0])
     if (draft.declined or guessed) and not draft.claims:
         return decline(result, notebook, question, passages, "the model found no answer in them")
-    if not trails or not trails[0].lead.name:
-        best = trails[0].passages if trails else passages
-        _quote_best(draft, question, best[:3], 1 if engine.model else 2)
-    await quote_trails(engine, draft, trails)
+    last_step, best = (trails[0].lead.question, trails[0].passages) if trails else (question, passages)
+    _quote_best(draft, await asyncio.to_thread(best_sentences, last_step, best, engine.reranker))
+    quote_bridges(draft, trails)
     if not any(claim.kind != "quoted" for claim in draft.claims):
         result.written_by = NO_MODEL
     if not draft.claims:
@@ -96,24 +96,21 @@ async def answer_from(
     return notebook.cite(result, evidence=True)
 
 
-def _quote_best(draft: Draft, question: Question, passages: Sequence[Passage], least: int) -> None:
-    """The best passage's own words cost no tokens, and show the reader what the answer stands on."""
-    for place, passage in enumerate(passages):
-        sentence = best_sentence(question, passage.sentences)
-        adds = not draft.cites(sentence) and len(sentence.terms) > 3 and not sentence.is_heading
-        if not draft.claims or (adds and len(draft.claims) < (least if place else 2)):
-            draft.keep(quoted(sentence))
+def _quote_best(draft: Draft, sentences: Sequence[Sentence]) -> None:
+    """A source's own words cost no tokens, and show the reader what the answer stands on."""
+    written = any(claim.kind == "written" for claim in draft.claims)
+    for sentence in sentences[: 1 if written else 3]:
+        if not draft.claims or (len(draft.claims) < 2 and len(sentence.terms) > 3 and not draft.cites(sentence)):
+            draft.keep(quoted(with_title(sentence)))
 
 
-async def quote_trails(engine: Engine, draft: Draft, trails: Sequence[Trail]) -> None:
-    """Quote the end of the best trail, and for each trail that the answer uses, how it follows from the question."""
-    for place, trail in enumerate(trail for trail in trails if trail.passages):
-        reached = any(draft.cites(sentence) for passage in trail.passages[:2] for sentence in passage.sentences)
-        if trail.lead.name and (reached or not place) and len(draft.claims) < 4:
-            endings = [] if place else await asyncio.to_thread(trail.endings, engine.reranker)
-            for sentence in [*endings[:1], *reversed(trail.lead.bridges)]:
-                if not draft.cites(sentence):
-                    draft.keep(quoted(with_title(sentence)))
+def quote_bridges(draft: Draft, trails: Sequence[Trail]) -> None:
+    """For each trail that the answer uses, show how it follows from the question."""
+    for trail in trails:
+        if any(draft.cites(sentence) for passage in trail.passages[:2] for sentence in passage.sentences):
+            for bridge in reversed(trail.lead.bridges):
+                if not draft.cites(bridge):
+                    draft.keep(quoted(with_title(bridge)))
 
 
 def publisher(

@@ -15,14 +15,14 @@ from ..evidence.answerable import why_unanswered
 from ..evidence.digest import OTHER, Digest
 from ..evidence.embed import Embedder
 from ..evidence.question import Question
-from ..evidence.rank import Passage, best_sentence, pack
+from ..evidence.rank import Passage, best_sentence, best_sentences, pack
 from ..evidence.trails import Trail
 from ..models.base import Request
 from ..models.metered import AMPLE
 from ..results import NO_MODEL, Claim, Result, Section
 from ..text import count
 from . import prompts
-from .answer import decline, find_evidence, publisher, quote_trails, weigh_into
+from .answer import decline, find_evidence, publisher, quote_bridges, weigh_into
 from .engine import Engine
 from .explorer import Explorer
 from .notebook import Focus, Notebook
@@ -78,7 +78,10 @@ async def summarise(engine: Engine, notebook: Notebook, *, use_model: bool = Tru
         draft = Draft(passages, question, publisher(result, notebook, question), substitute=not question.is_broad)
         if engine.model and use_model:
             await write(engine.model, partial(_lead_prompt, question, engine.budget), "sum up", draft)
-        await quote_trails(engine, draft, trails)
+        if trails:
+            step = trails[0]
+            draft.keep(quoted(best_sentences(step.lead.question, step.passages, None)[0]))
+            quote_bridges(draft, trails)
         complete = draft.claims and not draft.left_out  # or else quotes fill in, one for each part of the question
         for passage in passages[:5]:
             if len(draft.claims) < (2 if complete else max(3, min(5, len(question.aspects)))):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from ..errors import ContextOverflow, ModelError
 from ..events import Checked, Notice, emit
-from ..evidence.faults import find_fault
+from ..evidence.faults import MISSING, find_fault, has_term
 from ..evidence.language import Language
 from ..evidence.passages import Sentence, split_sentences
 from ..evidence.question import Question
@@ -76,7 +76,7 @@ class Draft:
         self.claims: list[Claim] = []
         self.left_out: list[LeftOut] = []
         self.declined = False  # the model itself said that the evidence doesn't tell
-        self.invented = False  # it gave a figure that the evidence doesn't have
+        self.invented = False  # it gave a figure or a name that the evidence doesn't have
         self._candidates = [sentence for passage in passages for sentence in passage.sentences]
         self._language = question.language
         self._asked = question.text if substitute else ""
@@ -113,10 +113,16 @@ class Draft:
             self.left_out.append(LeftOut(text, reason))
             if _DECLINES.search(text):
                 self.declined = True
-            elif re.fullmatch(r"\S*\d.* is not in the source", reason):
+            elif self._is_made_up(reason):
                 self.invented = True
             elif self._substitute and (meant := self._source_of(text)):
                 self.keep(quoted(with_title(meant)))
+
+    def _is_made_up(self, reason: str) -> bool:
+        """Whether the figure or name that failed is nowhere in the evidence or the question."""
+        wrong = self._language.terms(reason.removesuffix(MISSING)) if reason.endswith(MISSING) else []
+        known = frozenset(self._language.terms(self._asked)).union(*(one.terms_in_context for one in self.passages))
+        return not all(has_term(term, known) for term in wrong)
 
     def _points_wrongly(self, text: str, source: Sentence) -> bool:
         """A sentence that opens with "This" is read as being about the last one, so the page must join them too."""

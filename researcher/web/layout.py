@@ -1,5 +1,6 @@
 """A tree of HTML, or of trafilatura's XML, as lines: one for each paragraph, heading, list item or table row."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -10,6 +11,8 @@ _BLOCKS = {
     "figure figcaption form br hr details summary address fieldset center button label "
     "head list item quote lb row cell".split(),
 }
+# A line of prose that was broken to fit a margin, as in manual pages and mailing lists. Code has other marks.
+_WRAPPED = re.compile(r"^( *(?:[\w'’\"(),.-]+ +){6,30}[a-z]+,?)\n(?= *\w)", re.MULTILINE)
 
 
 def table_row(cells: Iterable[str]) -> str:
@@ -40,7 +43,7 @@ def lines(element: Any, mark: str = "") -> Iterator[str]:
     """Lines that are mostly links are menus, and are left out."""
     tag = element.tag
     if tag in ("pre", "code"):
-        yield "".join(element.itertext()).strip("\n")
+        yield re.sub("\0 *", " ", _WRAPPED.sub("\\1\0", "".join(element.itertext()).strip("\n")))
         return
     if tag == "table":
         found = element.xpath("row | tr | */tr")
