@@ -24,7 +24,8 @@ _PRONOUN = re.compile(r"\b(?:(he|she|they|him|them|it)|his|her|their|its)\b", re
 # The word for what is described: "the composer of Tosca", "the state where", "Ada's mother".
 _ROLE = re.compile(
     r"['’]s ((?:[a-z-]+al )?[a-z-]+)|"
-    r"\bthe ([a-z-]+) (?:of (?:the )?(?:[a-z]+ )?[A-Z\"“]|where|whose|which|that|who|[A-Z])"
+    r"\bthe ([a-z-]+) (?:of (?:the )?(?:[a-z]+ )?[A-Z\"“]|where|whose|which|that|who|[A-Z])|"
+    r"\b(?:an?|the) ([a-z-]+) [a-z]+(?:ed|ing) (?:by|after|in|[A-Z])"
 )
 _POSSESSIVE = re.compile(r"['’]s?$")
 _ASKS_FOR = re.compile(r"(what|which|many|much)$", re.IGNORECASE)
@@ -55,7 +56,8 @@ def leads(asked: Lead, passages: Sequence[Passage], index: Index, embedder: Embe
     best: dict[frozenset[str], Lead] = {}
     for score, name, sentence in sorted(scored, key=lambda item: -item[0]):
         key = frozenset(language.terms(name))
-        if score >= LEAST and not any(key <= other for other in best):
+        shortens = any(key <= other and not lead.name.endswith(f" of {name}") for other, lead in best.items())
+        if score >= LEAST and not shortens:
             best[key] = Lead(name, rest_of(question, sentence, name), (*asked.bridges, sentence), asked.score * score)
     return list(best.values())
 
@@ -69,7 +71,8 @@ def _cues(question: Question, found: Sequence[tuple[str, Sentence]], embedder: E
         return [0.7 * max(0, near) for near in likeness(question.text, texts, language, embedder)]
     word = role[role.lastindex or 0]
     terms = frozenset(language.terms(word))
-    said = (any(has_term(term, terms) for term in language.terms(" ".join(before[-2:]))) for before in befores)
+    own_words = (" ".join([*before[-2:], name]) for before, (name, _) in zip(befores, found, strict=True))
+    said = (any(has_term(term, terms) for term in language.terms(text)) for text in own_words)
     nears = likeness(word, texts, language, embedder)
     return [1.3 * max(0, near) + 0.3 * outright for near, outright in zip(nears, said, strict=True)]
 
@@ -83,12 +86,12 @@ def _sentences(question: Question, passages: Sequence[Passage], index: Index) ->
     near = [sentences(one.block, language)[max(0, one.sentences[0].position - 2) :] for one in passages[:PASSAGES]]
     titled = [url for url, (title, _) in list(index.titles.items()) if is_named(title, question)][:3]
     near += [sentences(block, language) for url in titled for block in index.blocks(url, question.text, language, 2)]
-    plain = question.weights.keys() - question.named
+    rarest = max(question.names, key=lambda name: sum(map(language.weight, name)) / len(name) ** 0.5, default=[])
     found = {}
     for sentence in (sentence for block in near for sentence in block[:SENTENCES]):
         here = sentence.terms | sentence.context
         around = here.union(*(other.terms for other in sentence.neighbours))
-        anchored = 1 if sentence.block.url in titled else question.share(question.named or plain, around) ** 2 * 0.9
+        anchored = 1 if sentence.block.url in titled else question.share(rarest or question.weights, around) ** 2 * 0.9
         early = 1 if sentence.position < 3 else 0.9  # a page says first what its subject is
         found[sentence] = anchored * early * (0.6 + 0.4 * question.share(question.weights.keys(), here))
     return found
@@ -105,6 +108,8 @@ def _names(sentence: Sentence) -> Iterator[str]:
         name = re.sub(r"['’]s$", "", span)
         if 2 < len(name) <= 60 and not (months(name) and " " not in name):
             yield name
+            if place := re.fullmatch(r"[\w ]*(?:Region|Province|District|County|State|City) of (.+)", name):
+                yield place[1]
 
 
 def rest_of(question: Question, bridge: Sentence, name: str) -> Question:
@@ -130,7 +135,7 @@ def rest_of(question: Question, bridge: Sentence, name: str) -> Question:
     dropped = {i for run in runs if marks[slice(*run)].count("k") > 1 for i in range(*run)}
     if marks.count("o") > 1:  # the word for its role goes too: "the composer of X", "X's mother"
         before = " ".join(words[:start])
-        role = re.search(r"\bthe [\w-]+(?: (of|where|that|which|who)(?: the)?(?: [a-z]+)?)?$", before)
+        role = re.search(r"\bthe [\w-]+(?: (of|where|that|which|who|\w+ing)(?: the)?(?: [a-z]+)?)?$", before)
         if _POSSESSIVE.search(words[end - 1]) and marks[end : end + 1] == "o":
             end += 1
         elif role and not re.search(r"\b[a-z]+ of\b", " ".join(words[start:end])):

@@ -46,6 +46,7 @@ _DESCRIBES = re.compile(
     r"\b(?:grand|step)-?(?:fa|mo|pa|son|dau|chi)|-in-law|"  # one word for two steps
     r"\w [^:]{8,}\b(?:where|which|what|whose|whom?|that)\b|\bby an? \w|"  # "the town where Ada lives", "by a poet"
     r"\bthe [a-z]+ (?:with the|[\w -]+ (?:is|was) (?:located|from|in)\b)|"  # "the town Ada is from"
+    r"\bthe [a-z]+ [a-z]+ing (?-i:[A-Z])|"  # "the town housing Ada's papers"
     rf"{_ROLE}.*\b{_ROLE}|^(?!(?:what|who) (?:is|was|are|were) the)[^:]*\b{_ROLE}",  # "Where was the author of…"
     re.IGNORECASE,
 )

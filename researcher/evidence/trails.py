@@ -52,7 +52,10 @@ def follow(lead: Lead, index: Index, embedder: Embedder | None, reranker: Rerank
         return passage.block not in behind and len(there) > len(name) / 2
 
     found = shortlist(question, index.search(question.text, question.language, 16), 16)
-    passages = reorder(question, [*filter(is_about, found)][:6], embedder, reranker, 3)
+    # Every passage on the name's own page is about it, so what counts is the rest of the question.
+    plain = question.subject.keys() - name
+    scored = [replace(one, score=one.score + 0.3 * question.share(plain, one.terms)) for one in found if is_about(one)]
+    passages = reorder(question, sorted(scored, key=lambda one: -one.score)[:6], embedder, reranker, 3)
     # A rewritten question keeps stray words, so a passage isn't held to having them if it reads as an answer.
     likely = any((one.relevance or 0) >= LIKELY and (not question.kind or question.fits(one.text)) for one in passages)
     return Trail(lead, passages, "" if likely else why_unanswered(question, passages[:3], index))

@@ -47,7 +47,7 @@ async def deep_answer(
             await agent.explorer.rank()
     explorer = agent.explorer
     explorer.record(Step("answer", "", why, "model" if agent.model_is_ready else "rules"))
-    passages = explorer.evidence()
+    passages = explorer.evidence(budgets=2)  # two pages' worth; the model is shown only the best trails
     result = await answer_from(engine, notebook, question, earlier, passages, explorer.lack, explorer.best)
     result.steps = list(explorer.steps)
     return result

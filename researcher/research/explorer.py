@@ -64,10 +64,9 @@ class Explorer:
         """Why the question is unanswered, or "" if a trail could hold the answer."""
         return self.best[0].lack
 
-    def evidence(self) -> list[Passage]:
+    def evidence(self, budgets: int = 1) -> list[Passage]:
         ranked = merged(self.trails)
-        budget = self._engine.budget * (1 if self._engine.model else 2)  # quotes cost nothing
-        return pack([*ranked[:2], *self._read_on[-1:], *ranked[2:]], budget)
+        return pack([*ranked[:2], *self._read_on[-1:], *ranked[2:]], self._engine.budget * budgets)
 
     async def rank(self) -> None:
         engine, index = self._engine, self._notebook.index
