@@ -51,6 +51,11 @@ def test_a_word_of_the_question_is_no_support(make, ollama, web):
     assert "husband was" not in make().quick_search("Who was the Danish painter Ada Holm's husband?").answer
 
 
+def test_a_rank_that_the_source_does_not_give_is_refused(make, ollama):
+    ollama.script = lambda body: "Demographers first revise the peak population date every two years."
+    assert make().quick_search("How often do demographers revise the peak population date?").left_out
+
+
 def test_code_sets_the_citations(make, ollama, web):
     ollama.script = lambda body: (
         "According to the notes, the **world's population** will fall after a peak in 2084 [7]."

@@ -17,6 +17,7 @@ from .passages import Sentence
 IN_ONE_PLACE = 0.8  # the share of a clause's words, by weight, that one sentence and its neighbours must hold
 RARE = 3.4  # a word this telling must be there
 TELLING = 1.6  # and so must one of the question's that is this telling
+_RANKS = "first last only most least best worst largest oldest latest"  # everyday words that change a claim
 _CONTRAST = re.compile(r"\b(?:but|although|whereas|while|unlike|except)\b", re.IGNORECASE)
 _OWN_SUBJECT = re.compile(r"[A-Z\d]|(?:the|an?|many|most|some|other)\b")
 _HEDGE = re.compile(r"\b(thought|believed|may|might|perhaps|possibly|allegedly|reportedly|legend|suspected)\b")
@@ -65,6 +66,7 @@ def _in_one_place(
             share < IN_ONE_PLACE
             or any(language.weight(term) >= RARE for term in missing)
             or missing & echoed
+            or not missing.isdisjoint(language.terms(_RANKS))
             or not subject <= there
             or _crosses_contrast(claim, result.support[0])
             or _drops_hedge(claim, result.support[0])

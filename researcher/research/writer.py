@@ -80,6 +80,7 @@ class Draft:
         self._candidates = [sentence for passage in passages for sentence in passage.sentences]
         self._language = question.language
         self._asked = question.text if substitute else ""
+        self._wants_figure = bool(question.kind)
         self._on_claim = on_claim
         self._substitute = substitute
 
@@ -113,16 +114,19 @@ class Draft:
             self.left_out.append(LeftOut(text, reason))
             if _DECLINES.search(text):
                 self.declined = True
-            elif self._is_made_up(reason):
-                self.invented = True
-            elif self._substitute and (meant := self._source_of(text)):
-                self.keep(quoted(with_title(meant)))
+            elif self._substitute:
+                meant, made_up = self._source_of(text), self._made_up(reason)
+                # A made-up name may only be an ornament on a sound answer. A made-up figure is the answer.
+                if made_up and (not meant or (self._wants_figure and any(term[0].isdigit() for term in made_up))):
+                    self.invented = True
+                elif meant:
+                    self.keep(quoted(with_title(meant)))
 
-    def _is_made_up(self, reason: str) -> bool:
-        """Whether the figure or name that failed is nowhere in the evidence or the question."""
+    def _made_up(self, reason: str) -> list[str]:
+        """The terms of the figure or name that failed which are nowhere in the evidence or the question."""
         wrong = self._language.terms(reason.removesuffix(MISSING)) if reason.endswith(MISSING) else []
         known = frozenset(self._language.terms(self._asked)).union(*(one.terms_in_context for one in self.passages))
-        return not all(has_term(term, known) for term in wrong)
+        return [term for term in wrong if not has_term(term, known)]
 
     def _points_wrongly(self, text: str, source: Sentence) -> bool:
         """A sentence that opens with "This" is read as being about the last one, so the page must join them too."""
