@@ -26,7 +26,7 @@ from .rerank import Reranker
 from .standalone import length_in_words, names_in, quality, with_subject
 
 SHORTLIST = 5  # words of the report for each fact that is embedded
-MOST_IN_AN_AREA = 7
+MOST_IN_AN_AREA = 9
 FITS = 0.2  # the least fit between a fact and the heading that it stands under
 OTHER = "Other key facts"  # the heading for those that suit no area
 
@@ -180,7 +180,7 @@ class Digest:
         homes = {
             fact: areas[fit.argmax()] if fit.max() >= FITS else OTHER for fact, fit in zip(short, fits.T, strict=True)
         }
-        boost = dict(zip(short, near * (0.2 + fits.max(axis=0).clip(0)) ** 0.4, strict=True))
+        boost = dict(zip(short, near * (0.2 + fits.max(axis=0).clip(0)) ** 0.15, strict=True))
         for fact in self._greedy(short, counts, boost.__getitem__):
             home = picked[homes[fact]]
             if length > 0 and len(home) < max(MOST_IN_AN_AREA, 24 // len(areas)) and not _repeats(fact, told):

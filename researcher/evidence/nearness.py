@@ -50,7 +50,19 @@ def near_pages(
         dwells = (rank < PAGES and page.nearness > LEAST) or len(naming) >= 0.1 * len(page.sentences)
         whole = page.nearness >= 0.85 or (titled and dwells)
         pages.append(replace(page, nearness=max(page.nearness, LEAST), sentences=page.sentences if whole else naming))
-    return [page for page in pages if page.sentences]
+    return _by_focus([page for page in pages if page.sentences], main)
+
+
+def _by_focus(pages: list[NearPage], main: list[str]) -> list[NearPage]:
+    """A long page on a neighbouring subject has all the question's words, but names the main one far less often."""
+    shares = [
+        sum(not one.terms.isdisjoint(main) for one in page.sentences) / (len(page.sentences) + 10) for page in pages
+    ]
+    enough = 0.6 * max(shares, default=0) or 1
+    return [
+        replace(page, nearness=page.nearness * min(1, share / enough + 0.05) ** 0.25)
+        for page, share in zip(pages, shares, strict=True)
+    ]
 
 
 def subject_of(question: Question, found: Sequence[Sentence]) -> str:

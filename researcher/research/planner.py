@@ -26,7 +26,7 @@ AREAS = 5
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*)"(?=\s*[,\]}])')
 _FILLER = re.compile(
     r"\b(additional|further|more|other|information|details?|regarding|issue|topic|overview|conclusion|introduction|"
-    r"summary|context|included|provided|available)\b",
+    r"summary|context|included|provided|available|sources?|reading|references?)\b",
     re.I,
 )
 _ANGLES = (

@@ -29,7 +29,7 @@ from .notebook import Focus, Notebook
 from .planner import tidy
 from .writer import Draft, quoted, repeats, write
 
-MAIN_SECTIONS, MAIN_WORDS = 5, 800
+MAIN_SECTIONS, MAIN_WORDS = 5, 840
 FURTHER_SECTIONS, FURTHER_WORDS = 5, 90  # for a session of several cycles; the words are for each
 
 
