@@ -97,6 +97,18 @@ def test_the_model_reads_on(make, web, ollama, acts):
     assert ["Gums matter" in str(body) for body in ollama.chats] == [False, True]
 
 
+def test_what_the_model_reads_on_to_reaches_the_answer(make, web, ollama, acts):
+    filler = "The weather there is mild for most of the year, " * 6 + "and wet."
+    web.add(
+        "/quay", "Quay", f"The harbour master of the town of Vik keeps the tide tables. {filler}", "Gulls nest there."
+    )
+    acts(("read on", "1"), ("answer", ""))
+    make(evidence_tokens=700).agentic_search("Which of the tide tables does the harbour master of Vik keep secret?")
+    assert (
+        "Gulls" not in str(ollama.chats[0]) and "Gulls" in str(ollama.chats[-1]) and not ollama.chats[-1].get("format")
+    )
+
+
 @pytest.mark.parametrize("kind", ["open", "search"])
 def test_an_address_of_the_models_own_is_never_used(make, web, acts, kind):
     acts((kind, f"{web.url}/secret"))

@@ -7,7 +7,7 @@ with her name in place of her description, what is left is a plain question: "Wh
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from .embed import Embedder
 from .faults import has_term
@@ -118,16 +118,8 @@ def rest_of(question: Question, bridge: Sentence, name: str) -> Question:
     if question.asked != question.text:  # a follow-up has a pronoun for it, or nothing
         text, done = _PRONOUN.subn(lambda word: name if word[1] else f"{name}'s", question.asked, count=1)
         return Question(text if done else f"{name}: {text}", language=language)
-    words, known = question.text.split(), bridge.terms | bridge.context
-    # A letter for each word: k if the bridge has it, o if it is still open, and a dot for a function word.
-    marks = "".join(
-        "."
-        if not terms
-        else "k"
-        if all(has_term(term, known) for term in terms) and not _ASKS_FOR.match(before)
-        else "o"
-        for before, terms in zip(["", *words], map(language.terms, words), strict=False)
-    )
+    words = question.text.split()
+    marks = "".join(_mark(word, before, bridge) for before, word in pairwise(["", *words]))
     runs = [run.span() for run in re.finditer(r"k(?:\.*k)*", marks)]
     if not runs:
         return Question(f"{name}: {question.text}", language=language)
@@ -146,3 +138,11 @@ def rest_of(question: Question, bridge: Sentence, name: str) -> Question:
     name += "'s" * bool(_POSSESSIVE.search(words[end - 1]))
     kept = [name if start <= i < end else word for i, word in enumerate(words) if start <= i < end or i not in dropped]
     return Question(" ".join(word for word, _ in groupby(kept)).rstrip("?") + "?", language=language)
+
+
+def _mark(word: str, before: str, bridge: Sentence) -> str:
+    """k if the bridge has the word, o if it is still open, and a dot for a function word."""
+    if not (terms := bridge.language.terms(word)):
+        return "."
+    known = all(has_term(term, bridge.terms | bridge.context) for term in terms)
+    return "k" if known and not _ASKS_FOR.match(before) else "o"

@@ -57,7 +57,11 @@ class Explorer:
         """The trails to answer from, best first. One through a name counts only if the question describes something."""
         direct = [trail for trail in self.trails if not trail.lead.name]
         allowed = [trail for trail in self.trails[:2] if self._question.is_indirect and trail.lead.name]
-        return [trail for trail in self.trails if not trail.lack and trail in allowed + direct] or direct
+        first, *others = [trail for trail in self.trails if not trail.lack and trail in allowed + direct] or direct
+        if self._read_on and first.passages:  # what the model asked to read stands beside the best passage
+            top, *rest = first.passages
+            first = replace(first, passages=[top, replace(top, sentences=self._read_on[-1].sentences), *rest])
+        return [first, *others]
 
     @property
     def lack(self) -> str:

@@ -117,7 +117,7 @@ class Loop:
         """Search the question itself, and then what it speaks of but doesn't name."""
         await self._gather([self._notebook.topic], OPENING_PAGES)
         question = self._notebook.question
-        if question.is_indirect and not question.is_broad:
+        if question.is_indirect and not question.is_broad and len(self._notebook.index):
             explorer = Explorer(self._engine, self._notebook, question, self._gatherer)
             await explorer.rank()
             await explorer.follow_names(self._turns.wait)
