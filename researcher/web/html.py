@@ -47,6 +47,8 @@ def read_html(markup: str, url: str = "") -> tuple[str, str, str, dict[str, str]
     text = "\n".join(_from_heading(list(lines(max(landmarks, key=_size, default=body)))))
     links = _links(body, url, text)
     if is_article or not landmarks:
+        for block in body.iter("pre"):
+            block.tag = "code"  # or trafilatura makes it a quotation, whose line breaks mean nothing
         article: Any = trafilatura.bare_extraction(tree, favor_recall=True, fast=True, include_comments=False)
         found = "\n".join(lines(article.body)) if article else ""
         lost_headings = text.count("\n#") > 4 * found.count("\n#") + 4
