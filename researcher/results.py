@@ -97,7 +97,7 @@ class Step:
 
     @property
     def why(self) -> str:
-        return "by the model" if self.by == "model" else f"because {self.reason}"
+        return "chosen by the model" if self.by == "model" else f"because {self.reason}"
 
 
 @dataclass

@@ -65,6 +65,17 @@ def test_a_follow_up_keeps_the_context(make):
     assert "Kirkenes" in researcher.agentic_search("Where was she born?", earlier=first).answer
 
 
+def test_a_follow_up_may_be_answered_by_a_sentence_already_quoted(make):
+    researcher = make(model="none")
+    again = researcher.agentic_search("and when was she born?", earlier=researcher.agentic_search(TWO_STEPS))
+    assert again.answered and "1931" in again.answer
+
+
+def test_a_question_that_describes_nothing_sends_no_names_to_search(make, web):
+    make(model="none").agentic_search(UNKNOWN)
+    assert set(queries(web)) <= {UNKNOWN, "South Korea"}
+
+
 def test_the_model_searches_in_other_words(make, web, acts):
     web.routes["/teeth"] = html("Dental care", "About 28,000 dentists work in South Korea, most of them in cities.")
     web.listed["/teeth"] = ("Dental care", "orthodontics")

@@ -116,7 +116,8 @@ def rest_of(question: Question, bridge: Sentence, name: str) -> Question:
     """The question with the name in place of the words that the bridge accounts for."""
     language = question.language
     if question.asked != question.text:  # a follow-up has a pronoun for it, or nothing
-        text, done = _PRONOUN.subn(lambda word: name if word[1] else f"{name}'s", question.asked, count=1)
+        asked = re.sub(r"(?i)^(and|but|so),? ", "", question.asked)
+        text, done = _PRONOUN.subn(lambda word: name if word[1] else f"{name}'s", asked, count=1)
         return Question(text if done else f"{name}: {text}", language=language)
     words = question.text.split()
     marks = "".join(_mark(word, before, bridge) for before, word in pairwise(["", *words]))

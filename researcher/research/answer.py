@@ -27,6 +27,7 @@ _REFERS_BACK = re.compile(
     r"\b(it|that|this|there|then)\W*$|^\W*(\w+ ){1,3}(it|that|this) ",
     re.IGNORECASE,
 )
+_MORE = re.compile(r"\b(tell|say|more|else|anything|go|continue|elaborate|explain|details?|please)\b", re.IGNORECASE)
 
 
 def in_context(text: str, earlier: Result | None) -> tuple[Question, Result | None]:
@@ -74,7 +75,9 @@ async def answer_from(
     result = Result(question.text, evidence=[passage.quote for passage in passages])
     if lack:
         return decline(result, notebook, question, passages, lack)
-    told, budget = earlier.lead if earlier else [], engine.budget
+    # "Tell me more" must bring something new, but the last answer's sentence may well answer a pointed follow-up.
+    wants_more = not question.language.terms(_MORE.sub("", question.asked))
+    told, budget = earlier.lead if earlier and wants_more else [], engine.budget
     asked, shown = narrowed(question, trails, budget) if trails else (question, contenders(passages, budget))
     draft = Draft(shown, asked, publisher(result, notebook, question, told), substitute=True)
     if engine.model:

@@ -84,7 +84,8 @@ class Explorer:
     async def follow_names(self, pause: Callable[[], Awaitable[None]] | None = None) -> None:
         """Look up the names that the best passages introduce, and then those that theirs do."""
         await self._find_named()
-        for most in LEADS:
+        plainly_direct = self._question.language.code == "en" and not self._question.is_indirect
+        for most in () if plainly_direct else LEADS:
             if self.settled:
                 return
             chosen = (await asyncio.to_thread(self._new_leads))[: min(most, max(0, self.steps_left))]

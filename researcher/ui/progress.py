@@ -17,7 +17,7 @@ def lines(event: events.Event) -> Iterator[RenderableType]:
         case events.Planned():
             yield from render.plan(event.cycle, event.areas, event.planned_by)
         case events.StepStarted():
-            yield Text(one_line(f"Step {event.number}: {event.step.action}, chosen {event.step.why}"))
+            yield Text(one_line(f"Step {event.number}: {event.step.action}, {event.step.why}"))
         case events.Searched():
             yield _step("search", f"{event.query} ({count(event.results, 'result')})")
         case events.PageRead():

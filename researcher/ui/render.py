@@ -91,7 +91,7 @@ def steps(result: Result) -> RenderableType:
 
     def told(step: Step) -> Text:
         pages = "".join(f"\n{url} {titles.get(url, '')}".rstrip() for url in map(one_line, step.pages))
-        return Text.assemble(f"{one_line(step.detail)} ".lstrip(), (f"(chosen {step.why}){pages}", "dim"))
+        return Text.assemble(f"{one_line(step.detail)} ".lstrip(), (f"({step.why}){pages}", "dim"))
 
     return hanging((f"{number}. {step.action}", told(step)) for number, step in enumerate(result.steps, 1))
 

@@ -120,7 +120,7 @@ def _step(event: events.Event) -> str:
         case events.Planned():
             return _details(f"Planned cycle {event.cycle}", (area.title for area in event.areas))
         case events.StepStarted(step=step):
-            return _details(f"Step {event.number}: {step.action}, chosen {step.why}", [step.detail])
+            return _details(f"Step {event.number}: {step.action}, {step.why}", [step.detail])
         case events.Searched():
             return _details(f"Searched for “{event.query}”", (f"{one.title} – {one.url}" for one in event.found))
         case events.PageRead():
