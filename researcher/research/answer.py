@@ -75,21 +75,20 @@ async def answer_from(
     result = Result(question.text, evidence=[passage.quote for passage in passages])
     if lack:
         return decline(result, notebook, question, passages, lack)
-    # "Tell me more" must bring something new, but the last answer's sentence may well answer a pointed follow-up.
-    wants_more = not question.language.terms(_MORE.sub("", question.asked))
-    told, budget = earlier.lead if earlier and wants_more else [], engine.budget
+    last_step, best = (trails[0].lead.question, trails[0].passages) if trails else (question, passages)
+    sentences = await asyncio.to_thread(best_sentences, last_step, best, engine.reranker)
+    told, budget = _not_again(earlier, question, sentences), engine.budget
     asked, shown = narrowed(question, trails, budget) if trails else (question, contenders(passages, budget))
     draft = Draft(shown, asked, publisher(result, notebook, question, told), substitute=True)
     if engine.model:
-        sentences = 1 if budget < AMPLE else 3
-        if await write(engine.model, lambda notes: prompts.answer(asked, notes, sentences, earlier), "answer", draft):
+        length = 1 if budget < AMPLE else 3
+        if await write(engine.model, lambda notes: prompts.answer(asked, notes, length, earlier), "answer", draft):
             result.written_by = engine.model.name
     result.left_out = draft.left_out
     guessed = draft.invented and not plainly_answers(asked, shown[0])
     if (draft.declined or guessed) and not draft.claims:
         return decline(result, notebook, question, passages, "the model found no answer in them")
-    last_step, best = (trails[0].lead.question, trails[0].passages) if trails else (question, passages)
-    _quote_best(draft, await asyncio.to_thread(best_sentences, last_step, best, engine.reranker))
+    _quote_best(draft, sentences)
     quote_bridges(draft, trails)
     if not any(claim.kind != "quoted" for claim in draft.claims):
         result.written_by = NO_MODEL
@@ -97,6 +96,13 @@ async def answer_from(
         return decline(result, notebook, question, passages, "they add nothing to the last answer")
     result.answered = True
     return notebook.cite(result, evidence=True)
+
+
+def _not_again(earlier: Result | None, question: Question, best: Sequence[Sentence]) -> list[Claim]:
+    """A follow-up doesn't get the last answer again, except for a sentence that is the best answer to it too."""
+    pointed = question.language.terms(_MORE.sub("", question.asked))  # not just "tell me more"
+    again = {sentence.text for sentence in best[:1] if pointed}
+    return [claim for claim in (earlier.lead if earlier else []) if again.isdisjoint(one.text for one in claim.quotes)]
 
 
 def _quote_best(draft: Draft, sentences: Sequence[Sentence]) -> None:
