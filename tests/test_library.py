@@ -14,6 +14,7 @@ from researcher.events import AreaFinished, Searched
 
 from .conftest import ROOT, notices
 from .pages import FILM_PAGES, QUESTION
+from .servers import faithful
 
 EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text("utf-8"), re.DOTALL)
 # What the examples leave to the reader: a LangChain chat model.
@@ -122,3 +123,13 @@ def test_own_objects_that_fail(make, events):
         make(search=SimpleNamespace(search=lambda *_: ["http://a"])).web_search("a question")
     with pytest.raises(UsageError, match=r"reply\(request\)"):
         make(model=object())
+
+
+def test_a_session_closed_while_it_is_summed_up_is_not_left_locked(make, ollama):
+    research = make().new_session(QUESTION)
+    research.start(cycles=1)
+    research.wait()
+    ollama.script = lambda body: research.close() or faithful(body)
+    research.stop()
+    make(model="none").open_session(research.path).steer("Fertility", 5)
+    assert "Fertility (priority 5)" in research.path.read_text("utf-8")

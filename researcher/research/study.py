@@ -176,6 +176,8 @@ class Study:
         except SessionError as error:
             self.notebook.last_answer = result
             emit(Notice(f"This is not saved. {error}", warning=True))
+        if self.closed:  # while this was being written, so nothing else will let go of the file
+            self.notebook.close()
         return result
 
     async def _follow_edits(self) -> None:
