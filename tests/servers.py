@@ -121,6 +121,7 @@ class Ollama(Server):
         self.script = faithful
         self.models = {"tiny:1b": {}}
         self.tokens_per_second = 10
+        self.reads_per_second = 5000
         self.routes = {"/api/tags": self.tags, "/api/show": self.show, "/api/chat": self.chat, "/api/pull": self.pull}
         self.routes["/api/ps"] = lambda request: request.reply({"models": []})
 
@@ -157,6 +158,7 @@ class Ollama(Server):
             self.say(request, piece)
         written = max(10, len(pieces))
         counts = {"prompt_eval_count": len(str(request.body["messages"])) // 4, "eval_count": written}
+        counts["prompt_eval_duration"] = int(counts["prompt_eval_count"] / self.reads_per_second * 1e9)
         duration = int(written / self.tokens_per_second * 1e9)
         return self.say(request, "", done=True, done_reason="stop", eval_duration=duration, **counts)
 

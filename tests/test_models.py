@@ -112,6 +112,13 @@ def test_a_faster_model_is_given_more_evidence(make, ollama):
     assert len(make(evidence_tokens=300).quick_search(QUESTION).evidence) == before
 
 
+def test_a_model_that_writes_fast_but_reads_slowly_is_not(make, ollama):
+    ollama.tokens_per_second, ollama.reads_per_second = 60, 90
+    researcher = make()
+    before, after = (len(researcher.quick_search(QUESTION).evidence) for _ in range(2))
+    assert after == before
+
+
 def test_ollama_is_not_reached_through_a_proxy(make, monkeypatch, closed_port):
     monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{closed_port}")
     assert make().quick_search(QUESTION).written_by == "tiny:1b"

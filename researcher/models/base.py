@@ -25,7 +25,7 @@ class Usage:
 
     prompt_tokens: int
     output_tokens: int
-    tokens_per_second: float = 0.0  # writing speed, if known
+    tokens_per_second: float = 0.0  # writing speed, if known; less if the model is slow to read
     cut_short: bool = False  # max_tokens was reached
 
 

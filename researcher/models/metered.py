@@ -19,7 +19,7 @@ REST = 20  # seconds for which a model that is down isn't asked again
 
 
 def budget_for(tokens_per_second: float, context: int) -> int:
-    """Writing speed is the measure, since reading speed is inflated whenever the server has the prompt cached."""
+    """Writing speed is the main measure, since reading speed is inflated whenever the server has the prompt cached."""
     return min(max(MIN_BUDGET, int(25 * tokens_per_second)), MAX_BUDGET, context // 2)
 
 

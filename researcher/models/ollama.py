@@ -18,6 +18,7 @@ from .base import Request, Usage
 CONTEXT = 8192  # enough for the largest prompt that the engine builds by itself
 SILENCE = 120  # seconds; loading a model and reading a prompt send nothing
 GPU_SPEED = 30.0  # tokens a second, assumed until measured
+READS_FASTER = 8  # a GPU reads at least this many times as fast as it writes
 
 
 def server_url(host: str) -> httpx.URL:
@@ -140,6 +141,15 @@ class OllamaModel:
                 async for part in parts:
                     yield part.message.content or ""
                     if part.done:
-                        written, nanoseconds = part.eval_count or 0, part.eval_duration or 0
-                        speed = written / nanoseconds * 1e9 if nanoseconds and written >= 10 else 0.0
-                        yield Usage(part.prompt_eval_count or 0, written, speed, part.done_reason == "length")
+                        read, written = part.prompt_eval_count or 0, part.eval_count or 0
+                        yield Usage(read, written, _speed(part), part.done_reason == "length")
+
+
+def _speed(last: ollama.ChatResponse) -> float:
+    """A CPU may write briskly and yet read little faster, and reading is what more evidence costs."""
+    if not last.eval_duration or (written := last.eval_count or 0) < 10:
+        return 0.0
+    speeds = [written / last.eval_duration]
+    if last.prompt_eval_count and last.prompt_eval_duration:
+        speeds.append(last.prompt_eval_count / last.prompt_eval_duration / READS_FASTER)
+    return min(speeds) * 1e9
