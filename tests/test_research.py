@@ -60,6 +60,17 @@ def test_a_name_that_the_model_made_up_heads_no_section(make, ollama):
     assert "Ageing societies" in titles and "Cliffton" not in str(titles)
 
 
+def test_a_report_quotes_no_myth_fragment_or_advertisement(make, web):
+    unfit = [
+        "Myth: the world population will start to fall by 2030 because of falling fertility.",
+        "Learn how the world population will fall in 2084 with the Census Pro dashboard.",
+        "Outlook), the world population will fall by 12 million people a year in the 2090s.",
+    ]
+    web.add("/talk", "When the world population will start to fall", *unfit, "World population growth peaked in 1963.")
+    quoted = " ".join(claim.text for part in make(model="none").research(QUESTION).sections for claim in part.claims)
+    assert "1963" in quoted and not any(text in quoted for text in unfit)
+
+
 def test_with_no_limit_it_stops_when_a_cycle_adds_little(make, events):
     assert make(model="none").research(QUESTION).written_by == "rules (no model)"
     assert len(plans(events)) == 2

@@ -25,9 +25,10 @@ from .rank import likeness, overlap
 from .rerank import Reranker
 from .standalone import length_in_words, names_in, quality, with_subject
 
-SHORTLIST = 5  # words of the report for each fact that is embedded
+SHORTLIST = 4  # words of the report for each fact that is embedded
 MOST_IN_AN_AREA = 9
 FITS = 0.2  # the least fit between a fact and the heading that it stands under
+FITS_WELL = 0.28  # the same for a fact that wasn't picked for that heading
 OTHER = "Other key facts"  # the heading for those that suit no area
 
 _YEAR = re.compile(r"\b(1[0-9]|20)\d\d\b")
@@ -39,6 +40,7 @@ class Fact:
     appeal: float  # how well it reads alone, and how near its page is to the question
     length: int  # words
     place: int  # its order among all the pages' sentences
+    central: bool
 
     @property
     def terms(self) -> frozenset[str]:
@@ -70,13 +72,14 @@ class Digest:
                 if sentence.terms not in seen:  # a copy adds no weight
                     seen.add(sentence.terms)
                     counts.update(sentence.terms)
-                    if appeal := quality(sentence) * page.nearness**1.5:
+                    if appeal := quality(sentence) * page.nearness**1.5 * (1.4 if sentence.text in page.opening else 1):
                         self.facts.append(
                             Fact(
                                 with_subject(sentence, named) if sentence.block.heading else sentence,
                                 appeal,
                                 length_in_words(sentence.reading),
                                 len(self.facts),
+                                page.central,
                             )
                         )
             for term, count in counts.items():
@@ -128,14 +131,13 @@ class Digest:
         short = list(dict.fromkeys([*self._matching(asked, fresh, 16 + most), *telling]))
         if not short:
             return []
-        to_whole = likeness(
-            self.question.text, [fact.sentence.reading for fact in short], self._language, self._embedder
-        )
+        to_whole = self._to_question(short)
+        short = list(to_whole)
         fits = self._fits([asked], short, in_context=False)[0]
         echo = Counter(dict.fromkeys([*self.question.weights, *self._language.terms(asked)], 3))  # says nothing new
         scores = {
-            fact: fit + 0.4 * whole + 0.12 * math.log(fact.appeal * self._gain(fact, echo) + 1e-3)
-            for fact, fit, whole in zip(short, fits, to_whole, strict=True)
+            fact: fit + 0.4 * to_whole[fact] + 0.12 * math.log(fact.appeal * self._gain(fact, echo) + 1e-3)
+            for fact, fit in zip(short, fits, strict=True)
             if fit >= FITS
         }
         best = sorted(scores, key=lambda fact: -scores[fact])[: most + 4]
@@ -149,6 +151,21 @@ class Digest:
                 picked.append(fact.sentence)
                 told.append(fact.terms)
         return picked[:most]
+
+    def _to_question(self, facts: Sequence[Fact]) -> dict[Fact, float]:
+        """How near each is to the question. One from a page on another subject is dropped unless it is fairly near."""
+        texts = [fact.sentence.reading for fact in facts]
+        near = dict(zip(facts, likeness(self.question.text, texts, self._language, self._embedder), strict=True))
+        usual = np.median([near[fact] for fact in facts if fact.central] or [0])
+        return {fact: near[fact] for fact in facts if fact.central or near[fact] >= usual}
+
+    def _distinct(self, texts: Sequence[str]) -> Vectors:
+        """Meanings, leaving aside the subject that they all share."""
+        assert self._embedder
+        common, vectors = self._embedder.vectors([self._subject])[0], self._embedder.vectors(texts)
+        rest: Vectors = vectors - 0.85 * np.outer(vectors @ common, common)
+        rest /= np.linalg.norm(rest, axis=1, keepdims=True)
+        return rest
 
     def _matching(self, area: str, facts: Iterable[Fact], most: int) -> list[Fact]:
         """By the area's words, above all those that aren't everywhere in these pages."""
@@ -174,11 +191,12 @@ class Digest:
         picked: dict[str, list[Fact]] = {area: [] for area in [*areas, OTHER]}
         if not short:
             return {area: [] for area in picked}
-        texts = [fact.sentence.reading for fact in short]
-        near = np.array(likeness(self.question.text, texts, self._language, self._embedder)).clip(0.15)
+        to_whole = self._to_question(short)
+        short, near = list(to_whole), np.array(list(to_whole.values())).clip(0.15)
         fits = self._fits(areas, short, in_context=True)
         homes = {
-            fact: areas[fit.argmax()] if fit.max() >= FITS else OTHER for fact, fit in zip(short, fits.T, strict=True)
+            fact: areas[fit.argmax()] if fit.max() >= FITS_WELL else OTHER
+            for fact, fit in zip(short, fits.T, strict=True)
         }
         boost = dict(zip(short, near * (0.2 + fits.max(axis=0).clip(0)) ** 0.15, strict=True))
         for fact in self._greedy(short, counts, boost.__getitem__):
@@ -191,31 +209,22 @@ class Digest:
         return {area: _in_order(facts) for area, facts in picked.items()}
 
     def _fits(self, areas: Sequence[str], facts: Sequence[Fact], *, in_context: bool) -> Vectors:
-        """How well each fact (column) suits each area (row), leaving aside the subject that they all share."""
+        """How well each fact (column) suits each area (row)."""
         if not self._embedder or self._language.code != "en":
             texts = [f"{fact.sentence.block.heading} {fact.sentence.reading}" for fact in facts]
             own = [
                 " ".join(word for word in words(area) if word not in self._subject.split()) or area for area in areas
             ]
             return np.array([likeness(area, texts, self._language, None) for area in own], dtype=np.float32)
-        common = self._embedder.vectors([self._subject])[0]
-
-        def distinct(texts: Sequence[str]) -> Vectors:
-            assert self._embedder
-            vectors = self._embedder.vectors(texts)
-            rest: Vectors = vectors - 0.85 * np.outer(vectors @ common, common)
-            rest /= np.linalg.norm(rest, axis=1, keepdims=True)
-            return rest
-
-        wanted = distinct(areas)
-        fits: Vectors = wanted @ distinct([fact.sentence.reading for fact in facts]).T
+        wanted = self._distinct(areas)
+        fits: Vectors = wanted @ self._distinct([fact.sentence.reading for fact in facts]).T
         if in_context:  # sentences of one block, or under one heading, mostly belong together
             blocks = [fact.sentence.block for fact in facts]
             together = np.array([[one == other for other in blocks] for one in blocks], dtype=np.float32)
             fits = 0.6 * fits + 0.4 * fits @ together / together.sum(axis=0)
             fits += (
                 0.3
-                * (wanted @ distinct([block.heading or self._subject for block in blocks]).T - 0.15).clip(0)
+                * (wanted @ self._distinct([block.heading or self._subject for block in blocks]).T - 0.15).clip(0)
                 * [bool(block.heading) for block in blocks]
             )
         return fits

@@ -57,6 +57,10 @@ class Index:
             row = self._db.execute("select url, title, text, published from page where url = ?", (url,)).fetchone()
         return Page(*row) if row else None
 
+    def opening(self, url: str, size: int) -> str:
+        with self._lock:
+            return str(self._db.execute("select substr(text, 1, ?) from page where url = ?", (size, url)).fetchone()[0])
+
     def search(self, query: str, language: Language, limit: int) -> list[Block]:
         """The blocks that best match any of the query's words, by BM25."""
         with self._lock:

@@ -15,7 +15,9 @@ from .rank import likeness
 
 PAGES = 8
 BLOCKS_PER_PAGE = 60
-LEAST = 0.7  # the nearness given to a page that is only partly about the question
+PARTLY = 0.7  # the nearness of a page that is only partly about the question
+CENTRAL, LEAST = 0.75, 0.6
+OPENING = 2000  # characters in which a page says what it is about
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class NearPage:
     url: str
     nearness: float  # 1 for the nearest
     sentences: list[Sentence]
+    opening: str
+    central: bool = False  # it is on the question's own subject, or on an area's
 
 
 def near_pages(
@@ -46,11 +50,13 @@ def near_pages(
     pages = []
     for rank, page in enumerate(found):
         naming = [sentence for sentence in page.sentences if not sentence.terms.isdisjoint(main)]
-        titled = not about[page.url].isdisjoint(language.terms(page.sentences[0].block.title))
-        dwells = (rank < PAGES and page.nearness > LEAST) or len(naming) >= 0.1 * len(page.sentences)
+        titled = about[page.url].intersection(language.terms(page.sentences[0].block.title))
+        dwells = (rank < PAGES and page.nearness > PARTLY) or len(naming) >= 0.1 * len(page.sentences)
         whole = page.nearness >= 0.85 or (titled and dwells)
-        pages.append(replace(page, nearness=max(page.nearness, LEAST), sentences=page.sentences if whole else naming))
-    return _by_focus([page for page in pages if page.sentences], main)
+        page = replace(page, nearness=max(page.nearness, LEAST), central=bool(titled - question.weights.keys()))
+        pages.append(page if whole else replace(page, sentences=naming))
+    pages = _by_focus([page for page in pages if page.sentences], main)
+    return [replace(page, central=page.central or page.nearness >= CENTRAL) for page in pages]
 
 
 def _by_focus(pages: list[NearPage], main: list[str]) -> list[NearPage]:
@@ -74,24 +80,26 @@ def subject_of(question: Question, found: Sequence[Sentence]) -> str:
 
 
 def _nearest(question: Question, index: Index, embedder: Embedder | None, most: int, web_only: bool) -> list[NearPage]:
-    """By the meaning of title and best blocks, and by how much a page dwells on the question's words."""
+    """By the meaning of title, opening and best blocks, and by how much a page dwells on the question's words."""
     language = question.language
     best: dict[str, list[Block]] = {}
     for block in index.search(question.text, language, 14 * most):
         if not web_only or is_web(block.url):
             best.setdefault(block.url, []).append(block)
-    meaning = {}
+    meaning, openings = {}, {}
     for url, blocks in list(best.items())[: 2 * most]:
-        texts = [blocks[0].title, *(f"{block.title}. {block.text[:300]}" for block in blocks[:2])]
-        title, *scores = likeness(question.text, texts, language, embedder)
-        meaning[url] = 0.3 * max(0, title) + 0.7 * max(scores)
+        openings[url] = index.opening(url, OPENING)
+        parts = ["", openings[url][:400], *(block.text[:300] for block in blocks[:2])]
+        texts = [f"{blocks[0].title}. {part}" if part else blocks[0].title for part in parts]
+        title, opening, *scores = likeness(question.text, texts, language, embedder)
+        meaning[url] = 0.1 * max(0, title) + 0.4 * max(0, opening) + 0.5 * max(scores)
     floor = max(0.2, 0.55 * max(meaning.values(), default=0))
     pages = []
     for url in sorted(meaning, key=lambda url: -meaning[url])[: most + 2]:
         if meaning[url] >= floor:
             blocks = index.blocks(url, question.text, language, BLOCKS_PER_PAGE)
             found = [sentence for block in blocks for sentence in sentences(block, language)]
-            pages.append(NearPage(url, meaning[url] * math.sqrt(_dwelling(question, found)), found))
+            pages.append(NearPage(url, meaning[url] * _dwelling(question, found) ** 0.25, found, openings[url]))
     pages.sort(key=lambda page: -page.nearness)
     return [replace(page, nearness=page.nearness / pages[0].nearness) for page in pages[:most] if page.nearness]
 

@@ -14,11 +14,17 @@ _DANGLING = re.compile(
     r"(This|That|These|Those|It|Its|They|Their|He|His|She|Her|Such|But|And|Or|So|Yet|However|Instead|Also|Then|Thus|"
     r"Therefore|Here|Both|Another|Others?|Otherwise|Still|Plus|Finally|Similarly|Likewise|Meanwhile|Nevertheless|Note|"
     r"Even|For (example|instance)|In (addition|contrast|fact|this|that|other|example)|As a result|On the other hand)\b|"
-    r"[\w ]{0,25}\b(this|these|later|the latter|the former)\b"
+    r"[\w ]{0,25}\b(this|these|later|the latter|the former)\b|.*\bthis(?:[,.;]| by\b| with\b)"
+)
+_LEANS_BACK = re.compile(r"^The [a-z]+ |\b(this|these|its|their|he|she|they|it|him|his|her|them)\b")
+# A site speaking of itself, or naming a belief in order to refute it.
+_NO_STATEMENT = re.compile(
+    r"(Let['’]s|(Learn|Explore|Discover|See|Find out) (how|what|why)|We (spoke|asked|talked)|Myth|Misconception)\b|"
+    r".*\b(here (are|is) (our|my)|[Tt]his (article|post|guide|page))\b"
 )
 _CHATTER = re.compile(
     r"\b(I|[Mm]y|[Ww]e|[Oo]ur|[Ll]et['’]s|[Cc]lick|[Ss]ign up|[Ss]ubscribe|below|above|[Mm]yth|MD|"
-    r"affiliate|[Cc]ookies?|[Tt]his (article|post|guide|page)|[Rr]ead (more|on)|[Ll]earn more|[Cc]heck out)\b|!$"
+    r"affiliate|[Cc]ookies?|[Rr]ead (more|on)|[Ll]earn more|[Cc]heck out)\b|!$"
 )
 
 
@@ -51,6 +57,13 @@ def with_title(sentence: Sentence) -> Sentence:
     return replace(sentence, about=title) if points_back and not sentence.about else sentence
 
 
+def is_filler(sentence: Sentence) -> bool:
+    """Whether it states nothing, or leans on what came before and has no name, figure or rare word of its own."""
+    text = sentence.reading
+    telling = re.search(r"\d|\w [A-Z]", text) or max(map(sentence.language.weight, sentence.terms), default=0) > 3
+    return bool(_NO_STATEMENT.match(text) or (_DANGLING.match(text) and not telling))
+
+
 def quality(sentence: Sentence) -> float:
     """About 1 for a plain statement, more with a figure in it, and 0 for what shouldn't be quoted."""
     text = sentence.reading
@@ -61,10 +74,12 @@ def quality(sentence: Sentence) -> float:
         return 0.0
     if sentence.text[0] == "|" and ": " not in text:  # a row whose columns aren't known
         return 0.0
-    score = (1.0 if ending in ".。" else 0.4) * (1.1 if sentence.opens_line else 1)
+    if text.count("(") != text.count(")") or _NO_STATEMENT.match(text):
+        return 0.0
+    score = (1.0 if ending in ".。" else 0.4) * (1.3 if sentence.opens_line else 1)
     score *= 1.3 if re.search(r"\d", text) else 1
     if sentence.language.code == "en":
-        score *= 0.4 if _DANGLING.match(text) else 1
+        score *= 0.25 if _DANGLING.match(text) else 0.7 if not sentence.opens_line and _LEANS_BACK.search(text) else 1
         score *= 0.3 if _CHATTER.search(text) else 0.8 if re.search(r"\b[Yy]our?\b", text) else 1
         score *= 0.3 if sum(word[0].isupper() for word in text.split()) > 0.6 * length else 1  # a title or a menu
     return score

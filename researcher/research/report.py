@@ -186,7 +186,7 @@ def _unknown(result: Result, notebook: Notebook, lack: str, gaps: Sequence[str] 
     for label, titles in lists.items():
         lines += [f"{label}: {'; '.join(titles[:6])}{'; and more' * (len(titles) > 6)}."] if titles else []
     if alone := sum(claim.sites == 1 for claim in result.claims):
-        lines.append(f"No second site confirms {alone} of the {count(len(result.claims), 'statement')} above.")
+        lines.append(f"Statements above that rest on one site alone: {alone} of {len(result.claims)}.")
     return lines or ["No gap was noticed in what was read."]
 
 
