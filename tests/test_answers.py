@@ -39,6 +39,36 @@ def test_a_sentence_may_not_point_back_across_pages(make, ollama):
     assert "points back" in result.left_out[0].reason
 
 
+def test_nor_may_it_point_back_from_its_middle(make, ollama, web):
+    web.add("/race", "The race to orbit", "Peru planned to win the race to orbit.", "Chile beat Peru to this in 1957.")
+    web.add("/moon", "The race to the Moon", "Peru proposed to end the race with a joint Moon landing.")
+    ollama.script = lambda body: "Peru proposed a joint Moon landing. Chile beat Peru to this in 1957."
+    result = make(evidence_tokens=1000).quick_search("Who beat Peru in the race?")
+    assert "points back" in result.left_out[0].reason
+
+
+@pytest.mark.parametrize("model", ["none", "tiny:1b"])
+def test_a_date_beside_a_passing_mention_is_not_the_answer(make, ollama, web, model):
+    aside = "In 1958, months after Vega was launched, Peru launched a probe."
+    web.add("/vega", "Early satellites", aside, "Chile launched Vega from the desert in 1957.")
+    ollama.script = lambda body: "Vega was launched in 1958."
+    assert "1957" in make(model=model).quick_search("When was Vega launched?").lead[0].text
+
+
+def test_words_that_only_frame_the_question_need_not_be_on_the_page(make, web):
+    web.add("/disk", "Storage", "When the disk is full, research stops with the file intact.")
+    assert "research stops" in make(model="none").quick_search("What happens when the disk is full?").answer
+
+
+def test_he_is_whom_the_last_answer_was_about(make, web):
+    web.add("/first", "Early flights", "Yuri Orlov was the first person to orbit the planet, in 1961.")
+    researcher = make(model="none")
+    first = researcher.quick_search("Who was the first person to orbit the planet?")
+    unknown = researcher.quick_search("and when did he retire?", earlier=first)
+    assert unknown.question == "When did Yuri Orlov retire?" and not unknown.answered
+    assert not researcher.quick_search("and when was it televised?", earlier=first).answered
+
+
 def test_repeating_the_question_does_not_make_a_half_answer_pass(make, ollama):
     ollama.script = lambda body: "The country that borders the one with the oldest population is Japan."
     result = make().quick_search("Which country borders the ageing society that has the oldest population?")

@@ -58,6 +58,20 @@ def test_not_supported(claim, reason):
     assert result.verdict != "supported" and reason in result.reason
 
 
+@pytest.mark.parametrize(
+    ("claim", "source", "passes"),
+    [
+        ("Vega 1 was launched in 1958.", "In 1958, months after the launch of Vega 1, Peru launched a probe.", False),
+        ("Peru launched a probe in 1958.", "In 1958, months after the launch of Vega 1, Peru launched a probe.", True),
+        ("Hertz charges $10 a day.", "Unlike Hertz, the firm charges $10 a day.", False),
+        ("Vega 1 was launched in 1957.", "After Vega 1 was launched on May 4, 1957, Peru built a probe.", True),
+        ("Ada Holm took office in 1861.", "After Ada Holm won the vote, she took office in 1861.", True),
+    ],
+)
+def test_a_name_in_an_aside_does_not_get_the_sentences_figure(claim, source, passes):
+    assert (check_claim(claim, source).verdict == "supported") == passes
+
+
 RENTALS = """Enterprise scored best for customer satisfaction.
 Prices vary by season.
 Airports add a surcharge.
@@ -65,7 +79,8 @@ Hertz matches any lower price for the same car.
 Cars are cleaned daily.
 Tanks are filled.
 Avis has high rental fees overall, but compared with its rivals its child seats are cheap.
-It is thought that Sixt began in Munich."""
+It is thought that Sixt began in Munich.
+Myth: airport branches charge double."""
 
 
 @pytest.mark.parametrize(
@@ -77,6 +92,7 @@ It is thought that Sixt began in Munich."""
         ("Avis has high rental fees overall compared with its rivals for child seats.", False),
         ("Hertz matches any lower price for the same limousine.", False),
         ("Sixt began in Munich.", False),
+        ("Airport branches charge double.", False),
         ("It is thought that Sixt began in Munich.", True),
     ],
 )

@@ -54,6 +54,8 @@ def _lack(question: Question, passage: Passage, page: frozenset[str], broad: boo
         return "" if share >= NEAR_WORDS and (passage.similarity or 1) > 0.3 else lack
     if question.kind and not question.fits(passage.text):
         return lack if missing else f"none of them gives the {question.kind} asked for"
+    if point := _point_missed(question, passage):
+        return f"the nearest passage doesn't mention {_spelled(question, point)}"
     if any(absent.intersection(name) and not absent.issuperset(name) for name in question.names):
         return lack  # the page is about something with a similar name
     share *= 0.75 ** sum(absent.issuperset(name) for name in question.names)
@@ -61,6 +63,15 @@ def _lack(question: Question, passage: Passage, page: frozenset[str], broad: boo
     if passage.relevance is None:
         return "" if share >= ENOUGH_WORDS * (1 if question.language.code == "en" else 0.5) else lack
     return "" if passage.relevance + WORDS_WORTH * share >= ENOUGH else lack
+
+
+def _point_missed(question: Question, passage: Passage) -> set[str]:
+    """What is asked, if the passage has none of it: it only has the question's names, or answers the one before."""
+    point = question.own & question.subject.keys() - question.named
+    in_other_words = question.asked == question.text and (passage.relevance or 0) >= SURE
+    if question.language.code != "en" or in_other_words or question.share(point, passage.terms_in_context):
+        return set()
+    return point
 
 
 def _spelled(question: Question, terms: set[str]) -> str:

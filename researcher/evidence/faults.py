@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from .asides import said_of, stands_aside
 from .figures import Figure, figures
 from .language import TOKEN, Language, words
 from .names import months, name_spans, names
@@ -49,6 +50,8 @@ def _wrong_figure(claim: str, support: Sequence[Sentence], language: Language) -
     stated = [(figure, sentence) for sentence in support for figure in figures(sentence.reading, language)]
     above = " ".join({f"{sentence.block.title} {sentence.block.heading}" for sentence in support})
     own = figures(claim, language)
+    subject = [term for term in language.terms(claim) if term.isalpha() and not months(term.title())][:1]
+    subject = [] if stands_aside(subject, claim, language) else subject
     for figure in own:
         text = claim[figure.start : figure.end]
         same = [(other, sentence) for other, sentence in stated if _agree(figure, other, sentence, language)]
@@ -71,6 +74,8 @@ def _wrong_figure(claim: str, support: Sequence[Sentence], language: Language) -
         claimed = {other.value for other in own}
         outdone = any(affinity(*pair) > (1.6 if pair[0].value in claimed else 1.3) * ours for pair in rivals)
         dates_the_page = figure.is_date and any(is_dateline(sentence) for _, sentence in same)
+        told = (figures(said_of(subject, sentence.reading, language), language) for _, sentence in same)
+        outdone |= all(other.value != figure.value for found in told for other in found)
         if around and (outdone or not (ours or dates_the_page)):
             return f"the source says {text} of something else"
     if wrong := months(claim) - months(" ".join([above, *(sentence.reading for sentence in support)])):

@@ -112,13 +112,17 @@ def _names(sentence: Sentence) -> Iterator[str]:
                 yield place[1]
 
 
+def with_name(follow_up: str, name: str) -> str:
+    asked = re.sub(r"(?i)^(and|but|so),? ", "", follow_up)
+    text, done = _PRONOUN.subn(lambda word: name if word[1] else f"{name}'s", asked, count=1)
+    return text[:1].upper() + text[1:] if done else f"{name}: {text}"
+
+
 def rest_of(question: Question, bridge: Sentence, name: str) -> Question:
     """The question with the name in place of the words that the bridge accounts for."""
     language = question.language
     if question.asked != question.text:  # a follow-up has a pronoun for it, or nothing
-        asked = re.sub(r"(?i)^(and|but|so),? ", "", question.asked)
-        text, done = _PRONOUN.subn(lambda word: name if word[1] else f"{name}'s", asked, count=1)
-        return Question(text if done else f"{name}: {text}", language=language)
+        return Question(with_name(question.asked, name), language=language)
     words = question.text.split()
     marks = "".join(_mark(word, before, bridge) for before, word in pairwise(["", *words]))
     runs = [run.span() for run in re.finditer(r"k(?:\.*k)*", marks)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
 
+from .asides import said_of, stands_aside
 from .faults import has_term
 from .figures import figures, unit_named
 from .language import Language, language_of
@@ -50,6 +51,9 @@ _DESCRIBES = re.compile(
     rf"{_ROLE}.*\b{_ROLE}|^(?!(?:what|who) (?:is|was|are|were) the)[^:]*\b{_ROLE}",  # "Where was the author of…"
     re.IGNORECASE,
 )
+# Words that only frame a question. An answer doesn't repeat them.
+_FRAME = re.compile(r"\bhappen\w*|\bmeans?(?=\W*$)|\b(?:kinds?|sorts?)(?= of\b)", re.IGNORECASE)
+_MORE = re.compile(r"\b(tell|say|more|else|anything|go|continue|elaborate|explain|details?|please)\b", re.IGNORECASE)
 _PART = re.compile(rf"(?<=[?.:;？。])\s+|,? and (?=(?:{_ASKS})\b)|, (?=(?:{_ASKS})\b)|[？，；]", re.IGNORECASE)
 
 
@@ -65,7 +69,13 @@ class Question:
         self.kind, asking = next((ask for ask in asks if ask[1]), ("", None))
         # "How heavy" is answered by a figure in grams, with no word like "heavy" near it.
         implied = self.language.terms(" ".join(filter(None, asking.groups()))) if asking else []
+        implied += self.language.terms(" ".join(_FRAME.findall(self.text)))
         self.subject = {term: weight for term, weight in self.weights.items() if term not in implied}
+
+    @cached_property
+    def own(self) -> set[str]:
+        """What a follow-up adds to the earlier question. "Tell me more" adds nothing."""
+        return set(self.language.terms(_MORE.sub("", self.asked)))
 
     @cached_property
     def names(self) -> list[list[str]]:
@@ -132,6 +142,8 @@ class Question:
 
     def fits(self, text: str) -> bool:
         """Whether the text holds the kind of thing asked for."""
+        if self.named and not stands_aside(self.named, self.text, self.language):
+            text = said_of(self.named, text, self.language)
         if self.kind == "date":
             return _DATE.search(text) is not None
         new = [figure for figure in figures(text, self.language) if figure.value not in self._own_figures]

@@ -20,7 +20,10 @@ TELLING = 1.6  # and so must one of the question's that is this telling
 _RANKS = "first last only most least best worst largest oldest latest"  # everyday words that change a claim
 _CONTRAST = re.compile(r"\b(?:but|although|whereas|while|unlike|except)\b", re.IGNORECASE)
 _OWN_SUBJECT = re.compile(r"[A-Z\d]|(?:the|an?|many|most|some|other)\b")
-_HEDGE = re.compile(r"\b(thought|believed|may|might|perhaps|possibly|allegedly|reportedly|legend|suspected)\b")
+_HEDGE = re.compile(
+    r"\b(thought|believed|may|might|perhaps|possibly|allegedly|reportedly|suspected|"
+    r"(?i:legend|myth|mis[cp]\w+ption|rumou?r(?:ed)?|falsely|wrongly))\b"
+)
 _ALSO_HEDGES = re.compile(r"\b(can|could|likely|probably|possible|potential\w*|suggests?|[Aa]ccording)\b")
 _JOINT = re.compile(r",? (?:while|whereas|but) |, (?:and|with|although) |; ")
 

@@ -17,9 +17,10 @@ from ..results import Result, Step
 from ..text import count, one_line
 from ..urls import is_web
 from . import actions, prompts
-from .answer import PAGES, answer_from, in_context
+from .answer import PAGES, answer_from
 from .engine import Engine
 from .explorer import LEAD_PAGES, Explorer
+from .follow_up import in_context
 from .gather import Gatherer
 from .notebook import Notebook
 
@@ -76,7 +77,7 @@ class Agent:
             if why := await self._model_step(model):
                 return why
             await explorer.rank()
-        return "the evidence answers the question"
+        return "the evidence seems to answer the question"
 
     async def _start(self, urls: Sequence[str]) -> None:
         explorer = self.explorer

@@ -1,7 +1,6 @@
 """Answer one question from stored pages: the last step of a quick answer, and all of Q&A."""
 
 import asyncio
-import re
 from collections.abc import Callable, Sequence
 
 from ..events import ClaimWritten, emit
@@ -9,7 +8,7 @@ from ..evidence.answerable import plainly_answers, why_unanswered
 from ..evidence.passages import Sentence
 from ..evidence.question import Question
 from ..evidence.rank import SHORTLIST, Passage, best_sentence, best_sentences, contenders, pack, rank
-from ..evidence.standalone import with_title
+from ..evidence.standalone import is_filler, with_title
 from ..evidence.trails import Trail, narrowed
 from ..evidence.weigh import weigh
 from ..models.metered import AMPLE
@@ -17,28 +16,12 @@ from ..results import DISAGREE, NO_MODEL, Claim, Result, Section
 from ..text import count, shorten
 from . import prompts
 from .engine import Engine
+from .follow_up import in_context, not_again
 from .gather import Gatherer
 from .notebook import Notebook
 from .writer import Draft, quoted, repeats, write
 
 PAGES = 8
-_REFERS_BACK = re.compile(
-    r"^\W*(and|but|so|also|what about|how about|tell me more)\b|\b(he|she|they|them|his|her|their|its|those)\b|"
-    r"\b(it|that|this|there|then)\W*$|^\W*(\w+ ){1,3}(it|that|this) ",
-    re.IGNORECASE,
-)
-_MORE = re.compile(r"\b(tell|say|more|else|anything|go|continue|elaborate|explain|details?|please)\b", re.IGNORECASE)
-
-
-def in_context(text: str, earlier: Result | None) -> tuple[Question, Result | None]:
-    """The question to search for, and the earlier answer if the question leans on it."""
-    question = Question(text)
-    if not earlier:
-        return question, None
-    stands_alone = question.names or len(question.weights) > 4
-    if stands_alone or (len(question.weights) > 1 and not _REFERS_BACK.search(text)):
-        return question, None
-    return Question(text, follows=earlier.question), earlier
 
 
 async def quick_answer(engine: Engine, text: str, earlier: Result | None = None) -> Result:
@@ -77,7 +60,7 @@ async def answer_from(
         return decline(result, notebook, question, passages, lack)
     last_step, best = (trails[0].lead.question, trails[0].passages) if trails else (question, passages)
     sentences = await asyncio.to_thread(best_sentences, last_step, best, engine.reranker)
-    told, budget = _not_again(earlier, question, sentences), engine.budget
+    told, budget = not_again(earlier, question, sentences), engine.budget
     asked, shown = narrowed(question, trails, budget) if trails else (question, contenders(passages, budget))
     draft = Draft(shown, asked, publisher(result, notebook, question, told), substitute=True)
     if engine.model:
@@ -98,18 +81,12 @@ async def answer_from(
     return notebook.cite(result, evidence=True)
 
 
-def _not_again(earlier: Result | None, question: Question, best: Sequence[Sentence]) -> list[Claim]:
-    """A follow-up doesn't get the last answer again, except for a sentence that is the best answer to it too."""
-    pointed = question.language.terms(_MORE.sub("", question.asked))  # not just "tell me more"
-    again = {sentence.text for sentence in best[:1] if pointed}
-    return [claim for claim in (earlier.lead if earlier else []) if again.isdisjoint(one.text for one in claim.quotes)]
-
-
 def _quote_best(draft: Draft, sentences: Sequence[Sentence]) -> None:
     """A source's own words cost no tokens, and show the reader what the answer stands on."""
     written = any(claim.kind == "written" for claim in draft.claims)
     for sentence in sentences[: 1 if written else 3]:
-        if not draft.claims or (len(draft.claims) < 2 and len(sentence.terms) > 3 and not draft.cites(sentence)):
+        adds = len(sentence.terms) > 3 and not draft.cites(sentence) and not is_filler(sentence)
+        if not draft.claims or (len(draft.claims) < 2 and adds):
             draft.keep(quoted(with_title(sentence)))
 
 

@@ -12,8 +12,9 @@ from ..session.records import ANSWER, ASSESSMENT, SUMMARY, Writing
 from ..text import one_line, shorten
 from . import report
 from .agent import deep_answer
-from .answer import PAGES, answer, in_context
+from .answer import PAGES, answer
 from .engine import Engine
+from .follow_up import in_context
 from .gather import Gatherer
 from .loop import Limits, Loop
 from .notebook import Focus, Notebook
@@ -129,6 +130,8 @@ class Study:
                     claims[:] = filter(None, found)
                 result.session_file = str(notebook.file.path)
                 return result
+        if result:
+            emit(Notice("The findings have changed since the summary, so the report is made afresh, with no model."))
         result = await report.summarise(self._engine, notebook, use_model=False)
         result.session_file = str(notebook.file.path)
         return result

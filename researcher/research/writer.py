@@ -34,7 +34,7 @@ _FLOURISH = re.compile(
 _DECLINES = re.compile(
     r"not found|(?:not|n't|no) (?:\w+ ){0,2}(?:mention|provide|specif|state|say|information)\w*\b", re.IGNORECASE
 )
-_POINTS_BACK = re.compile(r"(This|These|That|Those|Such|It|Its|They|Their|He|His|She|Her)\b")
+_POINTS_BACK = re.compile(r"(This|These|That|Those|Such|It|Its|They|Their|He|His|She|Her)\b|[^,;:]*?\bthis\b")
 _CONCLUDES = re.compile(
     r"(overall|in short|in summary|in conclusion|taken together|therefore|thus|so|this (means|suggests))\b", re.I
 )
@@ -80,7 +80,7 @@ class Draft:
         self._candidates = [sentence for passage in passages for sentence in passage.sentences]
         self._language = question.language
         self._asked = question.text if substitute else ""
-        self._wants_figure = bool(question.kind)
+        self._question = question
         self._on_claim = on_claim
         self._substitute = substitute
 
@@ -117,7 +117,7 @@ class Draft:
             elif self._substitute:
                 meant, made_up = self._source_of(text), self._made_up(reason)
                 # A made-up name may only be an ornament on a sound answer. A made-up figure is the answer.
-                if made_up and (not meant or (self._wants_figure and any(term[0].isdigit() for term in made_up))):
+                if made_up and (not meant or (self._question.kind and any(term[0].isdigit() for term in made_up))):
                     self.invented = True
                 elif meant:
                     self.keep(quoted(with_title(meant)))
@@ -147,7 +147,8 @@ class Draft:
             for sentence in passage.sentences
             if not sentence.is_heading and not sentence.terms.isdisjoint(weights.keys() - asked)
         }
-        best = max(shares, key=shares.__getitem__, default=None)
+        fitting = (one for one in shares if not self._question.kind or self._question.fits(one.reading))
+        best = max(fitting, key=shares.__getitem__, default=None)
         return best if best and shares[best] >= 0.2 * sum(weights.values()) else None
 
     def cites(self, sentence: Sentence) -> bool:

@@ -61,7 +61,7 @@ class Shell:
         if command:
             action = partial(getattr(self, f"do_{command.name}"), *[rest] * bool(command.usage))
             if not re.fullmatch(command.arguments, rest, re.IGNORECASE):
-                self.screen.say(f"Use it like this: /{command.name} {command.usage}", "yellow")
+                self.screen.say(f"Use it like this: /{command.name} {command.usage} ({command.summary})", "yellow")
             elif command.instant and (self.research or not self.busy or command.name in ("help", "stats", "exit")):
                 self._guarded(action)
             else:
@@ -141,7 +141,7 @@ class Shell:
         self.research, self._earlier, self.screen.last = research, None, None
 
     def _ask(self, question: str, *, web: bool = False, deep: bool = False) -> None:
-        from ..research.answer import in_context
+        from ..research.follow_up import in_context
 
         self._last_question = question
         if self.research:
