@@ -66,9 +66,9 @@ def _lack(question: Question, passage: Passage, page: frozenset[str], broad: boo
 
 
 def _point_missed(question: Question, passage: Passage) -> set[str]:
-    """What is asked, if the passage has none of it: it only has the question's names, or answers the one before."""
+    """What is asked, if the passage has none of it: it only has the question's name, or answers the one before."""
     point = question.own & question.subject.keys() - question.named
-    in_other_words = question.asked == question.text and (passage.relevance or 0) >= SURE
+    in_other_words = question.asked == question.text and (len(question.names) > 1 or (passage.relevance or 0) >= SURE)
     if question.language.code != "en" or in_other_words or question.share(point, passage.terms_in_context):
         return set()
     return point
