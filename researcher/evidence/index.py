@@ -15,6 +15,7 @@ pragma synchronous = off;
 create table page(id integer primary key, url unique, title, published, text, first, last);
 create table block(id integer primary key, page, heading, header, number, text);
 create virtual table words using fts5(context, text, content='', tokenize='porter unicode61 remove_diacritics 2');
+insert into words(words, rank) values('automerge', 16);  -- merging less often makes reopening quicker
 """
 _BLOCKS = "select url, title, heading, header, number, block.text from block join page on page.id = block.page"
 MAX_QUERY_WORDS = 16
