@@ -80,6 +80,7 @@ Cars are cleaned daily.
 Tanks are filled.
 Avis has high rental fees overall, but compared with its rivals its child seats are cheap.
 It is thought that Sixt began in Munich.
+Alamo washed its cars at the large and busy central depot beside the Tampa airport terminal for the last time.
 Myth: airport branches charge double."""
 
 
@@ -92,6 +93,7 @@ Myth: airport branches charge double."""
         ("Avis has high rental fees overall compared with its rivals for child seats.", False),
         ("Hertz matches any lower price for the same limousine.", False),
         ("Sixt began in Munich.", False),
+        ("Alamo, which washed its cars at the depot beside Tampa airport terminal, ceased operations.", False),
         ("Airport branches charge double.", False),
         ("It is thought that Sixt began in Munich.", True),
     ],

@@ -116,6 +116,17 @@ def test_meaning_finds_what_words_alone_rank_lower(make, web):
     assert "240" in researcher.quick_search("What temperature for a sourdough loaf?").evidence[0].text
 
 
+def test_pages_that_only_share_the_questions_words_are_not_passed_off_as_a_report(make, web):
+    web.add("/star", "The Daily Star", "The Daily Star is a tabloid known for its football gossip and its bingo games.",
+            "Its editor opposed the move to colour photographs of pop singers in 1987.", "<h2>Works</h2>",
+            "A change of owner in 1994 moved its printing to a press in Leeds.",
+            "It sells few copies in Europe.")  # fmt: skip
+    researcher = make(embeddings=True, model="none")
+    need(researcher.ranks_by_meaning(), "the embedding model can't be downloaded")
+    result = researcher.research("How did the printing press change Europe, and who opposed it?", cycles=1)
+    assert "passing mentions" in result.note and "bingo" not in result.report
+
+
 def test_without_the_embedding_model_it_ranks_by_words_and_says_so(make, events, monkeypatch):
     def offline(*_):
         raise OSError("no network")

@@ -29,6 +29,7 @@ SHORTLIST = 4  # words of the report for each fact that is embedded
 MOST_IN_AN_AREA = 9
 FITS = 0.2  # the least fit between a fact and the heading that it stands under
 FITS_WELL = 0.28  # the same for a fact that wasn't picked for that heading
+NEAR = 0.42  # the likeness to the question that a fact needs when no page is on its subject
 OTHER = "Other key facts"  # the heading for those that suit no area
 
 _YEAR = re.compile(r"\b(1[0-9]|20)\d\d\b")
@@ -65,6 +66,7 @@ class Digest:
         seen: set[frozenset[str]] = set()
         pages = near_pages(question, areas, index, embedder, web_only=web_only)
         self._subject = subject_of(question, pages[0].sentences) if pages else ""
+        self.has_central_page = any(page.central for page in pages)
         for page in pages:
             counts: Counter[str] = Counter()
             named = names_in(page.sentences)
@@ -84,9 +86,16 @@ class Digest:
                         )
             for term, count in counts.items():
                 dwelt[term] = dwelt.get(term, 0) + page.nearness**2 * (count**0.6 if count > 1 else 0.3)
+        self._drop_strangers()
         self.worth: dict[str, float] = {
             term: total * self._language.weight(term) ** 1.3 for term, total in dwelt.items()
         }
+
+    def _drop_strangers(self) -> None:
+        """A film named after the subject has the question's words, but few others of the pages on the subject."""
+        if known := frozenset().union(*(fact.terms for fact in self.facts if fact.central)):
+            least = min(0.5, len(known) / 1000)  # a few short pages have too few words to judge by
+            self.facts = [fact for fact in self.facts if len(fact.terms & known) >= least * len(fact.terms)]
 
     def _gain(self, fact: Fact, said: Counter[str]) -> float:
         new: float = sum(self.worth[term] * 0.3 ** said.get(term, 0) for term in fact.terms)
@@ -111,11 +120,14 @@ class Digest:
         return all(term in self.worth or term in self.question.weights for term in named + figures)
 
     def highlights(self, most: int) -> list[Sentence]:
-        """The sentences that say the most about the question, by words alone."""
+        """The sentences that say the most about the question, mostly by words alone."""
         said: Counter[str] = Counter()
         asked = self.question.weights
         picked: list[Fact] = []
-        for fact in self._greedy(self.facts, said, lambda fact: 1 + sum(asked.get(term, 0) for term in fact.terms)):
+        facts = self.facts
+        if not self.has_central_page:
+            facts = list(self._to_question(self._matching(self.question.text, facts, 8 * most)))
+        for fact in self._greedy(facts, said, lambda fact: 1 + sum(asked.get(term, 0) for term in fact.terms)):
             if all(overlap(fact.terms, other.terms) < 0.6 for other in picked):
                 picked.append(fact)
                 said.update(fact.terms)
@@ -129,10 +141,9 @@ class Digest:
         fresh = [fact for fact in self.facts if not _repeats(fact, told)]
         telling = islice(self._greedy(fresh, Counter(), lambda _: 1), 24)
         short = list(dict.fromkeys([*self._matching(asked, fresh, 16 + most), *telling]))
-        if not short:
-            return []
         to_whole = self._to_question(short)
-        short = list(to_whole)
+        if not (short := list(to_whole)):
+            return []
         fits = self._fits([asked], short, in_context=False)[0]
         echo = Counter(dict.fromkeys([*self.question.weights, *self._language.terms(asked)], 3))  # says nothing new
         scores = {
@@ -156,7 +167,8 @@ class Digest:
         """How near each is to the question. One from a page on another subject is dropped unless it is fairly near."""
         texts = [fact.sentence.reading for fact in facts]
         near = dict(zip(facts, likeness(self.question.text, texts, self._language, self._embedder), strict=True))
-        usual = np.median([near[fact] for fact in facts if fact.central] or [0])
+        by_meaning = self._embedder and self._language.code == "en"
+        usual = np.median([near[fact] for fact in facts if fact.central] or [NEAR if by_meaning else 0])
         return {fact: near[fact] for fact in facts if fact.central or near[fact] >= usual}
 
     def _distinct(self, texts: Sequence[str]) -> Vectors:
@@ -189,9 +201,9 @@ class Digest:
         counts = Counter(term for terms in [*told, self.question.weights] for term in terms)
         short = self._shortlist(areas, counts.copy(), length)
         picked: dict[str, list[Fact]] = {area: [] for area in [*areas, OTHER]}
-        if not short:
-            return {area: [] for area in picked}
         to_whole = self._to_question(short)
+        if not to_whole:
+            return {area: [] for area in picked}
         short, near = list(to_whole), np.array(list(to_whole.values())).clip(0.15)
         fits = self._fits(areas, short, in_context=True)
         homes = {
@@ -216,7 +228,7 @@ class Digest:
                 " ".join(word for word in words(area) if word not in self._subject.split()) or area for area in areas
             ]
             return np.array([likeness(area, texts, self._language, None) for area in own], dtype=np.float32)
-        wanted = self._distinct(areas)
+        wanted = self._distinct([area.rpartition(": ")[2] for area in areas])
         fits: Vectors = wanted @ self._distinct([fact.sentence.reading for fact in facts]).T
         if in_context:  # sentences of one block, or under one heading, mostly belong together
             blocks = [fact.sentence.block for fact in facts]

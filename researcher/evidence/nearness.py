@@ -16,7 +16,9 @@ from .rank import likeness
 PAGES = 8
 BLOCKS_PER_PAGE = 60
 PARTLY = 0.7  # the nearness of a page that is only partly about the question
-CENTRAL, LEAST = 0.75, 0.6
+CENTRAL, LEAST = 0.8, 0.6
+# Even the nearest page may be far. One on the subject has a title or opening this like the question, or else a block.
+ON_SUBJECT, BLOCK_ON_SUBJECT = 0.35, 0.55
 OPENING = 2000  # characters in which a page says what it is about
 
 
@@ -26,7 +28,7 @@ class NearPage:
     nearness: float  # 1 for the nearest
     sentences: list[Sentence]
     opening: str
-    central: bool = False  # it is on the question's own subject, or on an area's
+    central: bool  # it is on the question's own subject, or on an area's
 
 
 def near_pages(
@@ -47,16 +49,19 @@ def near_pages(
             found += [] if page.url in about else [replace(page, nearness=LEAST)]
             about[page.url] = {*about.get(page.url, question.weights), *language.terms(area)}
     main = language.terms(subject)[:1]
-    pages = []
+    pages, on_areas = [], set()
     for rank, page in enumerate(found):
         naming = [sentence for sentence in page.sentences if not sentence.terms.isdisjoint(main)]
         titled = about[page.url].intersection(language.terms(page.sentences[0].block.title))
         dwells = (rank < PAGES and page.nearness > PARTLY) or len(naming) >= 0.1 * len(page.sentences)
-        whole = page.nearness >= 0.85 or (titled and dwells)
-        page = replace(page, nearness=max(page.nearness, LEAST), central=bool(titled - question.weights.keys()))
+        whole = page.central and (page.nearness >= 0.85 or (titled and dwells))
+        if titled - question.weights.keys():
+            on_areas.add(page.url)
+        page = replace(page, nearness=max(page.nearness, LEAST))
         pages.append(page if whole else replace(page, sentences=naming))
     pages = _by_focus([page for page in pages if page.sentences], main)
-    return [replace(page, central=page.central or page.nearness >= CENTRAL) for page in pages]
+    enough = CENTRAL * max((page.nearness for page in pages if page.central), default=0)
+    return [replace(one, central=one.central and (one.url in on_areas or one.nearness >= enough)) for one in pages]
 
 
 def _by_focus(pages: list[NearPage], main: list[str]) -> list[NearPage]:
@@ -86,20 +91,23 @@ def _nearest(question: Question, index: Index, embedder: Embedder | None, most: 
     for block in index.search(question.text, language, 14 * most):
         if not web_only or is_web(block.url):
             best.setdefault(block.url, []).append(block)
-    meaning, openings = {}, {}
+    meaning, openings, on_subject = {}, {}, {}
     for url, blocks in list(best.items())[: 2 * most]:
         openings[url] = index.opening(url, OPENING)
         parts = ["", openings[url][:400], *(block.text[:300] for block in blocks[:2])]
         texts = [f"{blocks[0].title}. {part}" if part else blocks[0].title for part in parts]
         title, opening, *scores = likeness(question.text, texts, language, embedder)
         meaning[url] = 0.1 * max(0, title) + 0.4 * max(0, opening) + 0.5 * max(scores)
+        by_words = not embedder or language.code != "en"  # too rough to rule a page out
+        on_subject[url] = by_words or max(title, opening) >= ON_SUBJECT or max(scores) >= BLOCK_ON_SUBJECT
     floor = max(0.2, 0.55 * max(meaning.values(), default=0))
     pages = []
     for url in sorted(meaning, key=lambda url: -meaning[url])[: most + 2]:
         if meaning[url] >= floor:
             blocks = index.blocks(url, question.text, language, BLOCKS_PER_PAGE)
             found = [sentence for block in blocks for sentence in sentences(block, language)]
-            pages.append(NearPage(url, meaning[url] * _dwelling(question, found) ** 0.25, found, openings[url]))
+            nearness = meaning[url] * _dwelling(question, found) ** 0.25
+            pages.append(NearPage(url, nearness, found, openings[url], on_subject[url]))
     pages.sort(key=lambda page: -page.nearness)
     return [replace(page, nearness=page.nearness / pages[0].nearness) for page in pages[:most] if page.nearness]
 

@@ -140,10 +140,20 @@ class Question:
         weights = {term: self.weights.get(term, 0) for term in wanted}
         return sum(weight for term, weight in weights.items() if has_term(term, terms)) / (sum(weights.values()) or 1)
 
+    def _said_of_names(self, text: str) -> str:
+        return text if self._asks_aside else said_of(self.named, text, self.language)
+
+    @cached_property
+    def _asks_aside(self) -> bool:
+        return stands_aside(self.named, self.text, self.language)
+
+    def misleads(self, text: str) -> bool:
+        """Whether the text names what is asked about only in passing, and gives no figure of its own for it."""
+        return bool(self.kind) and self._said_of_names(text) != text and not self.fits(text)
+
     def fits(self, text: str) -> bool:
         """Whether the text holds the kind of thing asked for."""
-        if self.named and not stands_aside(self.named, self.text, self.language):
-            text = said_of(self.named, text, self.language)
+        text = self._said_of_names(text)
         if self.kind == "date":
             return _DATE.search(text) is not None
         new = [figure for figure in figures(text, self.language) if figure.value not in self._own_figures]

@@ -171,8 +171,8 @@ def _windows(
             for term, weight in weights.items()
         )
         window = tuple(block[start:end])
-        if question.kind and not question.fits(" ".join(sentence.reading for sentence in window)):
-            score *= 0.8
+        if question.kind and not question.fits(text := " ".join(sentence.reading for sentence in window)):
+            score *= 0.3 if question.misleads(text) else 0.8
         if question.wants_reason and not any(_REASON.search(sentence.text) for sentence in window):
             score *= 0.8
         yield block[centre], Passage(window, score)

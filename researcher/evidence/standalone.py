@@ -43,8 +43,8 @@ def names_in(sentences: Sequence[Sentence]) -> set[str]:
 def with_subject(sentence: Sentence, names: set[str]) -> Sentence:
     """Under the heading "Avis", "Members earn a point a dollar" means little without it."""
     for heading in reversed(sentence.block.heading.split(" > ")):
-        heading = re.sub(r"^\W*\d{1,2}[.):]? +|[“”]|\W+$", "", heading)
-        named = names.intersection(re.findall(r"\w+", heading)) - set(sentence.block.title.split())
+        heading = re.sub(r"^\W*\d{1,2}[.):]? +|[“”]|[^\w)]+$", "", heading)
+        named = names.intersection(re.findall(r"\w+", heading)) - set(re.findall(r"\w+", sentence.block.title))
         if named and len(heading.split()) <= 5 and not ADDRESS.search(heading):
             return sentence if any(name in sentence.text for name in named) else replace(sentence, about=heading)
     return sentence

@@ -15,6 +15,7 @@ from .language import Language
 from .passages import Sentence
 
 IN_ONE_PLACE = 0.8  # the share of a clause's words, by weight, that one sentence and its neighbours must hold
+MOST_ADDED = 3.5  # however long the clause: one word, or two everyday ones
 RARE = 3.4  # a word this telling must be there
 TELLING = 1.6  # and so must one of the question's that is this telling
 _RANKS = "first last only most least best worst largest oldest latest"  # everyday words that change a claim
@@ -62,11 +63,11 @@ def _in_one_place(
         there = frozenset().union(*(one.terms | one.context for one in result.support))
         missing = {term for term in result.unmatched if not has_form_of(term, there)}
         weights = {term: language.weight(term) for term in terms}
-        share = 1 - sum(weights[term] for term in missing & terms) / (sum(weights.values()) or 1)
+        added = sum(weights[term] for term in missing & terms)
         if result.reason:
             failures.append(result)
         elif (
-            share < IN_ONE_PLACE
+            added > min(MOST_ADDED, (1 - IN_ONE_PLACE) * sum(weights.values()))
             or any(language.weight(term) >= RARE for term in missing)
             or missing & echoed
             or not missing.isdisjoint(language.terms(_RANKS))

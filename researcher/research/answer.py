@@ -71,7 +71,7 @@ async def answer_from(
     guessed = draft.invented and not plainly_answers(asked, shown[0])
     if (draft.declined or guessed) and not draft.claims:
         return decline(result, notebook, question, passages, "the model found no answer in them")
-    _quote_best(draft, sentences)
+    _quote_best(draft, [one for one in sentences if not last_step.misleads(one.reading)] or sentences)
     quote_bridges(draft, trails)
     if not any(claim.kind != "quoted" for claim in draft.claims):
         result.written_by = NO_MODEL

@@ -154,7 +154,7 @@ def key_phrases(digest: Digest) -> list[str]:
     language = digest.question.language
     counts: Counter[tuple[str, ...]] = Counter()
     spelling: dict[tuple[str, ...], str] = {}
-    for fact in (fact for fact in digest.facts if quality(fact.sentence) > 0.5):  # not a site's talk of itself
+    for fact in (fact for fact in digest.facts if fact.central and quality(fact.sentence) > 0.5):  # not sales talk
         for clause in re.split(r"[^\w -]+", fact.sentence.text):
             run: list[str] = []
             for word in [*clause.split(), ""]:
@@ -196,6 +196,7 @@ def subject(question: Question, notebook: Notebook, size: int = 3) -> str:
     for word in TOKEN.findall(question.text):
         if terms := language.terms(word):
             scores[word] = max(language.weight(term) * (1 + sum(term in title for title in titles)) for term in terms)
+            scores[word] *= 0.5 if word.islower() and word.endswith("ed") else 1  # a verb is no subject
     best = sorted(scores, key=lambda word: -scores[word])[:size]
     return " ".join(word for word in scores if word in best)
 

@@ -110,6 +110,8 @@ def _sections(result: Result, notebook: Notebook, question: Question, embedder: 
     """The most telling areas first. Each has its checked prose, then facts picked afresh from every page."""
     areas = [focus for focus in notebook.areas.values() if focus.priority and (focus.sources or focus.state != "done")]
     digest = Digest(question, [focus.title for focus in areas[:: 1 + len(areas) // 16]], notebook.index, embedder)
+    if question.is_broad and not digest.has_central_page:
+        result.note = "No page found is mainly about this question, so this report rests on passing mentions."
     areas = [focus for focus in areas if focus.section or digest.founded(focus.title)]
     # A later area that found no page of its own only goes over old ground, so it gets a brief section at most.
     revisits = [focus for focus in areas if focus.cycle > 1 and not _found_pages(focus, notebook)]
@@ -142,6 +144,8 @@ def _sections(result: Result, notebook: Notebook, question: Question, embedder: 
             told += map(quoted, picked[section.title])
         sections += [section for section in new if section.claims]
     sections.sort(key=lambda section: section.title == OTHER)
+    if sections and sections[0].title == OTHER:
+        sections[0].title = "Key facts"
     start = time.monotonic()
     for section in sections:
         section.claims = [weigh_into(result, claim, notebook, question) for claim in section.claims]

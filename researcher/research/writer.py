@@ -130,8 +130,10 @@ class Draft:
 
     def _points_wrongly(self, text: str, source: Sentence) -> bool:
         """A sentence that opens with "This" is read as being about the last one, so the page must join them too."""
-        if not self.claims or not _POINTS_BACK.match(text):
+        if not _POINTS_BACK.match(text):
             return False
+        if not self.claims:  # only a direct answer has the question to point back to
+            return not self._substitute
         last = {quote.text for quote in self.claims[-1].quotes}
         return last.isdisjoint(one.text for one in (source, *source.neighbours))
 
