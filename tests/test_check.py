@@ -81,6 +81,7 @@ Tanks are filled.
 Avis has high rental fees overall, but compared with its rivals its child seats are cheap.
 It is thought that Sixt began in Munich.
 Alamo washed its cars at the large and busy central depot beside the Tampa airport terminal for the last time.
+Online booking has together with kiosks halved the queues.
 Myth: airport branches charge double."""
 
 
@@ -94,6 +95,7 @@ Myth: airport branches charge double."""
         ("Hertz matches any lower price for the same limousine.", False),
         ("Sixt began in Munich.", False),
         ("Alamo, which washed its cars at the depot beside Tampa airport terminal, ceased operations.", False),
+        ("Online booking has halved the queues.", False),
         ("Airport branches charge double.", False),
         ("It is thought that Sixt began in Munich.", True),
     ],

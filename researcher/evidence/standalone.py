@@ -72,7 +72,8 @@ def quality(sentence: Sentence) -> float:
         return 0.0
     if text[0].islower() or text[0] in "*[(" or ending in "?？:…" or text.endswith("...") or is_dateline(sentence):
         return 0.0
-    if sentence.text[0] == "|" and ": " not in text:  # a row whose columns aren't known
+    columns = re.findall(r"(?:^|; )([^;:]+): ", text)
+    if sentence.text[0] == "|" and (not columns or len(set(columns)) < len(columns)):  # they can't be told apart
         return 0.0
     if text.count("(") != text.count(")") or _NO_STATEMENT.match(text):
         return 0.0

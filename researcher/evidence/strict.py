@@ -22,7 +22,7 @@ _RANKS = "first last only most least best worst largest oldest latest"  # everyd
 _CONTRAST = re.compile(r"\b(?:but|although|whereas|while|unlike|except)\b", re.IGNORECASE)
 _OWN_SUBJECT = re.compile(r"[A-Z\d]|(?:the|an?|many|most|some|other)\b")
 _HEDGE = re.compile(
-    r"\b(thought|believed|may|might|perhaps|possibly|allegedly|reportedly|suspected|"
+    r"\b(thought|believed|may|might|perhaps|possibly|allegedly|reportedly|suspected|partly|together with|"
     r"(?i:legend|myth|mis[cp]\w+ption|rumou?r(?:ed)?|falsely|wrongly))\b"
 )
 _ALSO_HEDGES = re.compile(r"\b(can|could|likely|probably|possible|potential\w*|suggests?|[Aa]ccording)\b")
@@ -91,7 +91,7 @@ def _crosses_contrast(claim: str, source: Sentence) -> bool:
 
 
 def _drops_hedge(claim: str, source: Sentence) -> bool:
-    """Whether the claim states outright what the source only thinks."""
+    """Whether the claim states outright what the source only thinks, or gives as a part."""
     hedge = _HEDGE.search(source.text)
     if not hedge or _HEDGE.search(claim) or _ALSO_HEDGES.search(claim):
         return False
