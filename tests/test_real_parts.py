@@ -121,6 +121,7 @@ def test_pages_that_only_share_the_questions_words_are_not_passed_off_as_a_repor
             "Its editor opposed the move to colour photographs of pop singers in 1987.", "<h2>Works</h2>",
             "A change of owner in 1994 moved its printing to a press in Leeds.",
             "It sells few copies in Europe.")  # fmt: skip
+    web.add("/south", "Southern Europe", "Olives and vines grow in the dry summers. A press makes the oil.")
     researcher = make(embeddings=True, model="none")
     need(researcher.ranks_by_meaning(), "the embedding model can't be downloaded")
     result = researcher.research("How did the printing press change Europe, and who opposed it?", cycles=1)

@@ -18,7 +18,7 @@ from .embed import Embedder, Vectors
 from .index import Index
 from .language import words
 from .names import names
-from .nearness import near_pages, subject_of
+from .nearness import PARTLY, near_pages, subject_of
 from .passages import Sentence
 from .question import Question
 from .rank import likeness, overlap
@@ -66,7 +66,7 @@ class Digest:
         seen: set[frozenset[str]] = set()
         pages = near_pages(question, areas, index, embedder, web_only=web_only)
         self._subject = subject_of(question, pages[0].sentences) if pages else ""
-        self.has_central_page = any(page.central for page in pages)
+        self.has_central_page = any(page.central and page.nearness > PARTLY for page in pages)
         for page in pages:
             counts: Counter[str] = Counter()
             named = names_in(page.sentences)
