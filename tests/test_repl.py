@@ -72,7 +72,7 @@ def test_the_whole_journey(terminal):
     user.type(f"@{QUESTION}\x04", "priority 5 Peak population date")
     user.type("half-typed 漢字", "> half-typed 漢")
     user.see("Trying other angles")
-    assert user.text().count("half-typed") == 1 and "running, cycle 2" in user.text()
+    until(lambda: (text := user.text()).count("half-typed") == 1 and "running, cycle 2" in text)  # once redrawn
     user.type("\x15s\r", "New pages by cycle")
     user.type("f\r", "done priority 5 Birth policies")
     user.type("p\r", "appear to answer the question")
