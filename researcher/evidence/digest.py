@@ -21,7 +21,7 @@ from .names import names
 from .nearness import PARTLY, near_pages, subject_of
 from .passages import Sentence
 from .question import Question
-from .rank import likeness, overlap
+from .rank import by_meaning, likeness, overlap
 from .rerank import Reranker
 from .standalone import length_in_words, names_in, quality, with_subject
 
@@ -167,8 +167,8 @@ class Digest:
         """How near each is to the question. One from a page on another subject is dropped unless it is fairly near."""
         texts = [fact.sentence.reading for fact in facts]
         near = dict(zip(facts, likeness(self.question.text, texts, self._language, self._embedder), strict=True))
-        by_meaning = self._embedder and self._language.code == "en"
-        usual = np.median([near[fact] for fact in facts if fact.central] or [NEAR if by_meaning else 0])
+        least = NEAR if by_meaning(self._embedder, self._language) else 0
+        usual = np.median([near[fact] for fact in facts if fact.central] or [least])
         return {fact: near[fact] for fact in facts if fact.central or near[fact] >= usual}
 
     def _distinct(self, texts: Sequence[str]) -> Vectors:
@@ -222,7 +222,7 @@ class Digest:
 
     def _fits(self, areas: Sequence[str], facts: Sequence[Fact], *, in_context: bool) -> Vectors:
         """How well each fact (column) suits each area (row)."""
-        if not self._embedder or self._language.code != "en":
+        if not by_meaning(self._embedder, self._language):
             texts = [f"{fact.sentence.block.heading} {fact.sentence.reading}" for fact in facts]
             own = [
                 " ".join(word for word in words(area) if word not in self._subject.split()) or area for area in areas

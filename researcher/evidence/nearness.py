@@ -11,7 +11,7 @@ from .index import Index
 from .language import words
 from .passages import Block, Sentence, sentences
 from .question import Question
-from .rank import likeness
+from .rank import by_meaning, likeness
 
 PAGES = 8
 BLOCKS_PER_PAGE = 60
@@ -91,6 +91,7 @@ def _nearest(question: Question, index: Index, embedder: Embedder | None, most: 
     for block in index.search(question.text, language, 14 * most):
         if not web_only or is_web(block.url):
             best.setdefault(block.url, []).append(block)
+    by_words = not by_meaning(embedder, language)  # too rough to rule a page out
     meaning, openings, on_subject = {}, {}, {}
     for url, blocks in list(best.items())[: 2 * most]:
         openings[url] = index.opening(url, OPENING)
@@ -98,7 +99,6 @@ def _nearest(question: Question, index: Index, embedder: Embedder | None, most: 
         texts = [f"{blocks[0].title}. {part}" if part else blocks[0].title for part in parts]
         title, opening, *scores = likeness(question.text, texts, language, embedder)
         meaning[url] = 0.1 * max(0, title) + 0.4 * max(0, opening) + 0.5 * max(scores)
-        by_words = not embedder or language.code != "en"  # too rough to rule a page out
         on_subject[url] = by_words or max(title, opening) >= ON_SUBJECT or max(scores) >= BLOCK_ON_SUBJECT
     floor = max(0.2, 0.55 * max(meaning.values(), default=0))
     pages = []

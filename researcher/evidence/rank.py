@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 from ..results import Quote
 from ..text import ADDRESS
@@ -228,9 +229,14 @@ def _says_little(sentence: Sentence) -> bool:
     return sentence.is_heading or bool(_POINTS_AWAY.search(sentence.text) or ADDRESS.search(sentence.text))
 
 
+def by_meaning(embedder: Embedder | None, language: Language) -> TypeGuard[Embedder]:
+    """Whether texts can be compared by meaning. The embedding model knows only English."""
+    return embedder is not None and language.code == "en"
+
+
 def likeness(query: str, texts: Sequence[str], language: Language, embedder: Embedder | None) -> list[float]:
     """How near each text is to the query, from 0 to 1: by meaning if that can be had, or else by shared words."""
-    if embedder and language.code == "en":
+    if by_meaning(embedder, language):
         return embedder.similarity(query, texts)
     weights = language.weights(query)
     whole = sum(weights.values()) or 1

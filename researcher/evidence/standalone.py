@@ -64,6 +64,12 @@ def is_filler(sentence: Sentence) -> bool:
     return bool(_NO_STATEMENT.match(text) or (_DANGLING.match(text) and not telling))
 
 
+def _has_named_columns(row: str) -> bool:
+    """Columns with no names, or with the same one, can't be told apart."""
+    columns = re.findall(r"(?:^|; )([^;:]+): ", row)
+    return 0 < len(columns) == len(set(columns))
+
+
 def quality(sentence: Sentence) -> float:
     """About 1 for a plain statement, more with a figure in it, and 0 for what shouldn't be quoted."""
     text = sentence.reading
@@ -72,8 +78,7 @@ def quality(sentence: Sentence) -> float:
         return 0.0
     if text[0].islower() or text[0] in "*[(" or ending in "?？:…" or text.endswith("...") or is_dateline(sentence):
         return 0.0
-    columns = re.findall(r"(?:^|; )([^;:]+): ", text)
-    if sentence.text[0] == "|" and (not columns or len(set(columns)) < len(columns)):  # they can't be told apart
+    if sentence.text[0] == "|" and not _has_named_columns(text):
         return 0.0
     if text.count("(") != text.count(")") or _NO_STATEMENT.match(text):
         return 0.0

@@ -13,7 +13,7 @@ from ..evidence.digest import Digest
 from ..evidence.language import TOKEN
 from ..evidence.passages import addresses_model
 from ..evidence.question import Question
-from ..evidence.rank import likeness
+from ..evidence.rank import by_meaning, likeness
 from ..evidence.standalone import quality
 from ..results import Area
 from ..text import ADDRESS, one_line
@@ -135,8 +135,9 @@ class Planner:
 
     def _rewords_another(self, title: str) -> bool:
         embedder, recent = self._engine.embedder, list(self._notebook.areas)[-20:]
-        english = self._question.language.code == "en"
-        return bool(embedder and english and recent and max(embedder.similarity(title, recent)) > 0.86)
+        if not recent or not by_meaning(embedder, self._question.language):
+            return False
+        return max(embedder.similarity(title, recent)) > 0.86
 
     def _on_question(self, phrase: str) -> bool:
         question = self._question
@@ -144,7 +145,7 @@ class Planner:
             return True
         embedder = self._engine.embedder
         plain = all(weight < 2.7 for weight in question.language.weights(phrase).values())  # such as "History"
-        if plain or not embedder or question.language.code != "en":
+        if plain or not by_meaning(embedder, question.language):
             return True  # words alone can't tell, and the query will carry the question's subject
         return likeness(question.text, [phrase], question.language, embedder)[0] >= 0.12
 

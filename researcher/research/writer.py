@@ -129,7 +129,7 @@ class Draft:
         return [term for term in wrong if not has_term(term, known)]
 
     def _points_wrongly(self, text: str, source: Sentence) -> bool:
-        """A sentence that opens with "This" is read as being about the last one, so the page must join them too."""
+        """A sentence with an early "this" is read as being about the last one, so the page must join them too."""
         if not _POINTS_BACK.match(text):
             return False
         if not self.claims:  # only a direct answer has the question to point back to
