@@ -14,8 +14,8 @@ import pexpect
 
 from researcher import Request, Researcher, check_claim
 from researcher.events import Event, KeyFindings, PageRead
-from researcher.evidence.index import Index
 from researcher.results import Page
+from researcher.retrieve.index import Index
 from researcher.session.file import SessionFile
 from researcher.session.records import Finding
 from tests.servers import faithful

@@ -11,19 +11,21 @@ __version__ = "0.2.0"
 if TYPE_CHECKING:
     from .client import Researcher
     from .errors import ModelError, PageError, ResearchError, SearchError, SessionError, UsageError
-    from .evidence.check import Check, check_claim
-    from .handle import Research
     from .models.base import Request
     from .models.own import ChatModel
-    from .results import Claim, Opened, Quote, Result, SearchResult, Source, Step
+    from .render.result import Opened, Result
+    from .research.handle import Research
+    from .results import Claim, Quote, SearchResult, Source, Step
     from .search.own import Searcher
+    from .verify.check import Check, check_claim
 
 _HOMES = {
     "client": ("Researcher",),
-    "handle": ("Research",),
+    "research.handle": ("Research",),
     "errors": ("ModelError", "PageError", "ResearchError", "SearchError", "SessionError", "UsageError"),
-    "evidence.check": ("Check", "check_claim"),
-    "results": ("Claim", "Opened", "Quote", "Result", "SearchResult", "Source", "Step"),
+    "verify.check": ("Check", "check_claim"),
+    "results": ("Claim", "Quote", "SearchResult", "Source", "Step"),
+    "render.result": ("Opened", "Result"),
     "models.base": ("Request",),
     "models.own": ("ChatModel",),
     "search.own": ("Searcher",),

@@ -10,8 +10,8 @@ from typing import Any
 
 from . import __version__, config
 from .errors import ResearchError, UsageError
-from .extras import require
-from .text import one_line
+from .util.extras import require
+from .util.text import one_line
 
 _SETTINGS: dict[str, dict[str, Any]] = {
     "--model": {"metavar": "NAME", "help": "a model, or `none` to quote the sources with no model"},

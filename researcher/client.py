@@ -9,26 +9,27 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeVar, overload
 
 from . import config as configuration
-from .cache import Cache
+from .answer.agent import deep_answer
+from .answer.notebook import Notebook
+from .answer.opening import open_all
+from .answer.quick import quick_answer
+from .answer.tools import Tools
 from .config import Settings
 from .errors import UsageError
 from .events import Listener, Meter
-from .handle import Research, check_limits, checked_question
 from .models.finder import ModelFinder
 from .models.own import ChatModel
-from .research.agent import deep_answer
-from .research.answer import quick_answer
-from .research.engine import Engine
-from .research.notebook import Notebook
-from .research.opening import open_all
-from .research.study import Study
-from .results import Opened, Result, SearchResult
-from .runner import Runner
+from .render.result import Opened, Result
+from .research.control import SessionControl
+from .research.handle import Research, check_limits, checked_question
+from .results import SearchResult
 from .search.chain import SearchChain
 from .search.own import OwnSearch, Searcher
 from .search.services import services_for
 from .session.file import SessionFile, find_session
 from .session.listing import Listed, list_sessions
+from .util.background import BackgroundThread
+from .util.cache import Cache
 from .web.reader import Reader
 
 T = TypeVar("T")
@@ -57,9 +58,9 @@ class Researcher:
         self._models = ModelFinder(settings, self._cache, own_model)
         # One object's results must not be served as another's, so those of the user's own aren't cached.
         chain = SearchChain(services, settings, self._cache if own_search is None else Cache(None))
-        self._engine = Engine(settings, chain, Reader(settings, self._cache), self._models.find)
-        self._studies: list[Study] = []
-        self._runner = Runner()
+        self._tools = Tools(settings, chain, Reader(settings, self._cache), self._models.find)
+        self._sessions: list[SessionControl] = []
+        self._background = BackgroundThread()
         self._closed = False
         atexit.register(self.close)
 
@@ -74,13 +75,13 @@ class Researcher:
 
     def quick_search(self, question: str, *, earlier: Result | None = None, on_event: Listener | None = None) -> Result:
         """One search and one model call. `earlier` is the answer that a follow-up refers to."""
-        return self._answer(quick_answer(self._engine, checked_question(question), earlier), on_event)
+        return self._answer(quick_answer(self._tools, checked_question(question), earlier), on_event)
 
     def agentic_search(
         self, question: str, *, earlier: Result | None = None, on_event: Listener | None = None
     ) -> Result:
         """Search, open and read until the question is answered or a limit is reached. The result has the steps."""
-        return self._answer(deep_answer(self._engine, checked_question(question), earlier), on_event)
+        return self._answer(deep_answer(self._tools, checked_question(question), earlier), on_event)
 
     def _answer(self, work: Coroutine[Any, Any, Result], on_event: Listener | None) -> Result:
         meter = Meter()
@@ -124,7 +125,7 @@ class Researcher:
     def new_session(self, question: str, *, on_event: Listener | None = None) -> Research:
         """Make the session file. Nothing runs until `start` or `run`."""
         topic = checked_question(question)
-        self._call(self._engine.prepare(), on_event)
+        self._call(self._tools.prepare(), on_event)
         return self._research(Notebook(topic, SessionFile.create(Path(self.settings.sessions_dir), topic)), on_event)
 
     def open_session(self, path: str | Path | None = None, *, on_event: Listener | None = None) -> Research:
@@ -136,26 +137,26 @@ class Researcher:
         return list_sessions(Path(self.settings.sessions_dir))
 
     def _research(self, notebook: Notebook, on_event: Listener | None) -> Research:
-        study = Study(self._engine, notebook)
-        self._studies = [*(other for other in self._studies if not other.closed), study]
-        return Research(study, self._runner, self._on_event, on_event)
+        control = SessionControl(self._tools, notebook)
+        self._sessions = [*(other for other in self._sessions if not other.closed), control]
+        return Research(control, self._background, self._on_event, on_event)
 
     def web_search(self, query: str, max_results: int = 10) -> list[SearchResult]:
         if type(max_results) is not int or not 1 <= max_results <= 50:
             raise UsageError(f"max_results must be a whole number from 1 to 50, not {max_results!r}.")
-        return self._call(self._engine.search.search(checked_question(query), max_results))
+        return self._call(self._tools.search.search(checked_question(query), max_results))
 
     def open_url(self, urls: str | Iterable[str], question: str | None = None) -> list[Opened]:
         """Fetch pages side by side. There is one entry for each, and a failure is that entry's `error`."""
-        return self._call(open_all(self._engine, _names(urls), _optional(question), local=False))
+        return self._call(open_all(self._tools, _names(urls), _optional(question), local=False))
 
     def open_file(self, paths: str | Path | Iterable[str | Path], question: str | None = None) -> list[Opened]:
-        return self._call(open_all(self._engine, _names(paths), _optional(question), local=True))
+        return self._call(open_all(self._tools, _names(paths), _optional(question), local=True))
 
     def connect(self, *, on_event: Listener | None = None) -> str | None:
         """Find the model and start loading it. Returns its name, or None in the no-model mode."""
-        self._call(self._engine.connect(), on_event)
-        return self._engine.model.name if self._engine.model else None
+        self._call(self._tools.connect(), on_event)
+        return self._tools.model.name if self._tools.model else None
 
     def models(self) -> list[str]:
         return self._call(self._models.names())
@@ -164,7 +165,7 @@ class Researcher:
         """Switch models. If the new one can't be had, the old one stays."""
         before, self._models.settings = self.settings, replace(self.settings, model=name)
         try:
-            self._call(self._engine.connect(again=True), on_event)
+            self._call(self._tools.connect(again=True), on_event)
         except BaseException:
             self._models.settings = before
             raise
@@ -175,25 +176,25 @@ class Researcher:
         self.use_model(name)
 
     def ranks_by_meaning(self) -> bool:
-        return self._call(self._engine.meaning()) is not None
+        return self._call(self._tools.meaning()) is not None
 
     def _call(self, work: Coroutine[Any, Any, T], *listeners: Listener | None) -> T:
-        return self._runner.call(work, *listeners, self._on_event)
+        return self._background.call(work, *listeners, self._on_event)
 
     def cancel(self) -> None:
         """From another thread, make the calls in progress raise CancelledError. Background research goes on."""
-        self._runner.cancel()
+        self._background.cancel()
 
     def close(self) -> None:
         async def close_parts() -> None:
-            await asyncio.gather(*(study.close() for study in self._studies))
-            await asyncio.gather(self._engine.reader.close(), self._models.close())
+            await asyncio.gather(*(control.close() for control in self._sessions))
+            await asyncio.gather(self._tools.reader.close(), self._models.close())
             self._cache.close()
 
         if not self._closed:
             self._closed = True
             atexit.unregister(self.close)
-            self._runner.close(close_parts())
+            self._background.close(close_parts())
 
     def __enter__(self) -> Self:
         return self

@@ -12,7 +12,7 @@ from typing import Any
 import platformdirs
 
 from .errors import UsageError
-from .paths import user_path
+from .util.paths import user_path
 
 APP = "web-llm"
 RECENCIES = ("day", "week", "month", "year")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from .results import Area, Claim, Result, SearchResult, Stats, Step
+from .results import Area, Claim, SearchResult, Stats, Step, Writeup
 
 
 @dataclass(frozen=True)
@@ -91,14 +91,14 @@ class Checked:
 class KeyFindings:
     """The best quotes, sent before the model writes the summary."""
 
-    result: Result
+    result: Writeup
 
 
 @dataclass(frozen=True)
 class ClaimWritten:
     """A sentence of the direct answer has passed the check. `result` is the answer so far."""
 
-    result: Result
+    result: Writeup
     claim: Claim
 
 

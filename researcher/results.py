@@ -1,10 +1,7 @@
 """The values that pass between the layers and out to callers."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
-
-from .errors import PageError
+from dataclasses import dataclass, field
+from typing import Literal
 
 NO_MODEL = "rules (no model)"
 DISAGREE = "Where the sources disagree"  # the title of the section that holds both sides
@@ -57,8 +54,9 @@ class Claim:
     about: str = ""  # for a quote that doesn't name its subject: the heading above it that does
 
     @property
-    def labelled(self) -> str:
-        return f"{self.about}: {self.text}" if self.about else self.text
+    def wording(self) -> str:
+        """As plain text, with a source's own words in quotation marks."""
+        return f"{self.about}{': ' * bool(self.about)}“{self.text}”" if self.kind == "quoted" else self.text
 
 
 @dataclass(frozen=True)
@@ -75,6 +73,23 @@ class Source:
     url: str
     title: str
     published: str = ""
+
+    @property
+    def dated_title(self) -> str:
+        return self.title + (f" ({self.published})" if self.published else "")
+
+
+@dataclass(frozen=True)
+class Citation:
+    """The quotes behind a claim that come from one source, and from one page of it if it is a PDF."""
+
+    source: Source
+    page: int | None
+    quotes: list[Quote]
+
+    @property
+    def label(self) -> str:
+        return f"[{self.source.n}{f', p. {self.page}' if self.page else ''}]"
 
 
 @dataclass(frozen=True)
@@ -121,8 +136,8 @@ class Stats:
 
 
 @dataclass
-class Result:
-    """An answer, an assessment or a research summary."""
+class Writeup:
+    """What an answer, an assessment or a research summary says. `render.result.Result` adds the ways to show it."""
 
     question: str
     answered: bool = False
@@ -139,11 +154,6 @@ class Result:
     steps: list[Step] = field(default_factory=list)
 
     @property
-    def answer(self) -> str:
-        texts = [claim.labelled + " (inference)" * (claim.kind == "inference") for claim in self.lead]
-        return " ".join(filter(None, [self.note, *texts]))
-
-    @property
     def claims(self) -> list[Claim]:
         return [*self.lead, *(claim for section in self.sections for claim in section.claims)]
 
@@ -152,87 +162,11 @@ class Result:
         urls = {quote.url for claim in self.claims for quote in claim.quotes}
         return [source for source in self.sources if source.url in urls]
 
-    @property
-    def report(self) -> str:
-        """The whole text as Markdown, without the source list."""
-        from .markdown import report
+    def source(self, url: str) -> Source:
+        return next(source for source in self.sources if source.url == url)
 
-        return report(self)
-
-    def render(self, format: str = "md") -> str:
-        """The whole document with its sources, as `md`, `html` or `json`."""
-        from .formats import render
-
-        return render(self, format)
-
-    def _repr_html_(self) -> str:
-        """What a notebook shows."""
-        from .html import fragment
-
-        return fragment(self)
-
-    def number(self, url: str) -> int:
-        return next(source.n for source in self.sources if source.url == url)
-
-    def dated(self, claim: Claim) -> str:
-        """When the claim's first source was published."""
-        published = next(source.published for source in self.sources if source.url == claim.quotes[0].url)
-        return f"published {published}" if published else "undated"
-
-    def citations(self, claim: Claim) -> Iterator[tuple[str, list[Quote]]]:
-        """Each of a claim's labels, such as `2` or `2, p. 14`, with the quotes behind it."""
-        labels: dict[str, list[Quote]] = {}
+    def citations(self, claim: Claim) -> list[Citation]:
+        by_place: dict[tuple[str, int | None], list[Quote]] = {}
         for quote in claim.quotes:
-            label = f"{self.number(quote.url)}" + (f", p. {quote.page}" if quote.page else "")
-            labels.setdefault(label, []).append(quote)
-        yield from labels.items()
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        claims = [
-            {
-                "text": claim.text,
-                "sources": list(dict.fromkeys(self.number(quote.url) for quote in claim.quotes)),
-                "quotes": [quote.text for quote in claim.quotes],
-                "verdict": "inference" if claim.kind == "inference" else "supported",
-                "about": claim.about,
-                "quoted": claim.kind == "quoted",
-                "sites": claim.sites,
-                "pages": [quote.page for quote in claim.quotes],
-            }
-            for claim in self.claims
-        ]
-        return {
-            "question": self.question,
-            "answered": self.answered,
-            "answer": self.answer,
-            "report": self.report,
-            "claims": claims,
-            "sources": [asdict(source) for source in self.sources],
-            "evidence": [{"source": self.number(quote.url), "text": quote.text} for quote in self.evidence],
-            "unknown": self.unknown,
-            "left_out": [asdict(sentence) for sentence in self.left_out],
-            "steps": [{**asdict(step), "pages": list(step.pages)} for step in self.steps],
-            "written_by": self.written_by,
-            "session_file": self.session_file,
-            "stats": {name: round(value, 2) for name, value in asdict(self.stats).items()},
-        }
-
-
-@dataclass(frozen=True)
-class Opened:
-    """What came of reading one address or file: a page's text, or an error."""
-
-    url: str
-    title: str = ""
-    text: str = ""  # with Markdown headings, lists and tables
-    published: str = ""
-    error: PageError | None = None
-    excerpts: tuple[Quote, ...] = ()  # the passages that best answer the question, if one was given
-
-    @property
-    def markdown(self) -> str:
-        """The text as Markdown that is safe to show: its structure is kept, and all else is escaped."""
-        from .markdown import page
-
-        return page(self.title, self.text) if self.text else ""
+            by_place.setdefault((quote.url, quote.page), []).append(quote)
+        return [Citation(self.source(url), page, quotes) for (url, page), quotes in by_place.items()]

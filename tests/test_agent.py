@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from researcher import UsageError
+from researcher.answer.actions import Choice, parse
+from researcher.answer.hops import rest_of
 from researcher.events import StepStarted
-from researcher.evidence.language import language
-from researcher.evidence.leads import rest_of
-from researcher.evidence.passages import page_sentences
-from researcher.evidence.question import Question
-from researcher.research.actions import Choice, parse
 from researcher.results import Page
+from researcher.retrieve.language import language
+from researcher.retrieve.passages import page_sentences
+from researcher.retrieve.question import Question
 
 from .pages import FILM_PAGES, QUESTION, TWO_STEPS
 from .servers import faithful, html

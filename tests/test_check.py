@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from researcher import check_claim
-from researcher.evidence.figures import figures
-from researcher.evidence.language import language, language_of
-from researcher.evidence.passages import blocks, page_sentences, split_sentences
-from researcher.evidence.strict import check_strictly
 from researcher.results import Page
+from researcher.retrieve.figures import figures
+from researcher.retrieve.language import language, language_of
+from researcher.retrieve.passages import blocks, page_sentences, split_sentences
+from researcher.verify.strict import check_strictly
 
 SOURCE = """The Halden bridge opened on 4 March 1998 and is 1,200 metres long.
 It cost $45 million, while the Torvik tunnel cost $80 million.

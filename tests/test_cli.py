@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from researcher.results import Claim, Quote, Result, Source
+from researcher.render.result import Result
+from researcher.results import Claim, Quote, Source
 from researcher.session import export
-from researcher.text import markdown_text, one_line
+from researcher.util.text import markdown_text, one_line
 
 from .conftest import ROOT, need
 from .pages import QUESTION

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 import pytest
 
 from researcher import PageError
-from researcher.cache import Cache
 from researcher.config import Settings
-from researcher.urls import page_key
+from researcher.util.cache import Cache
+from researcher.util.urls import page_key
 from researcher.web import guard
 from researcher.web.guard import Guard, is_public
 from researcher.web.reader import Reader
@@ -134,8 +134,8 @@ def test_a_worker_that_overruns_is_replaced(make, web, monkeypatch):
 
 
 def test_a_slow_page_gives_its_place_to_the_next(make, web, monkeypatch):
-    monkeypatch.setattr("researcher.research.gather.PATIENCE", 2)
-    monkeypatch.setattr("researcher.research.answer.PAGES", 1)
+    monkeypatch.setattr("researcher.answer.gather.PATIENCE", 2)
+    monkeypatch.setattr("researcher.answer.quick.PAGES", 1)
     web.routes["/peak"] = lambda request: web.closing.wait(30)
     result = make().quick_search(QUESTION)
     assert result.stats.pages >= 1 and web.hits("/peak")

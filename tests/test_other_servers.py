@@ -7,8 +7,8 @@ import openai as sdk
 import pytest
 
 from researcher import ModelError, SearchError, UsageError
-from researcher.api import Api
 from researcher.events import ResearchEnded
+from researcher.util.api import Api
 
 from .api_servers import Anthropic, OpenAI, scripted
 from .conftest import notices
@@ -169,6 +169,6 @@ def test_hosted_search_with_a_wrong_key(make, openai):
 
 
 def test_a_missing_extra_says_how_to_install_it(make, monkeypatch):
-    monkeypatch.setattr("researcher.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("researcher.util.extras.find_spec", lambda name: None)
     with pytest.raises(UsageError, match=r"pip install \"\.\[anthropic\]\""):
         make(llm_type="anthropic", model="big").connect()

@@ -131,5 +131,5 @@ def test_a_port_in_use(cli, web):
 
 @pytest.mark.parametrize("name", ["web", "mcp"])
 def test_without_the_extra_it_says_how_to_install_it(name, monkeypatch, capsys):
-    monkeypatch.setattr("researcher.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("researcher.util.extras.find_spec", lambda name: None)
     assert main([name]) == 2 and f'pip install ".[{name}]"' in capsys.readouterr().err

@@ -132,6 +132,6 @@ def test_without_the_embedding_model_it_ranks_by_words_and_says_so(make, events,
     def offline(*_):
         raise OSError("no network")
 
-    monkeypatch.setattr("researcher.evidence.embed.model_file", offline)
+    monkeypatch.setattr("researcher.retrieve.embed.model_file", offline)
     assert "2084" in make(embeddings=True).quick_search(QUESTION).answer
     assert "words alone" in notices(events)

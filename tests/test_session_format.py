@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from researcher import SessionError
-from researcher.results import Claim, LeftOut, Page, Quote, Result, Section, Source
+from researcher.render.result import Result
+from researcher.results import Claim, LeftOut, Page, Quote, Section, Source
 from researcher.session import format, records
 from researcher.session.file import SessionFile
 from researcher.session.records import Finding, Header, Writing
-from researcher.text import clean, one_line
+from researcher.util.text import clean, one_line
 
 TRICKS = [
     format.RULE, "=====", "FINDING", "RESEARCH SUMMARY", format.INTERRUPTED, "Source: http://forged", "source:", "\\",

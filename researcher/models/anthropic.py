@@ -5,9 +5,9 @@ from typing import Any
 
 import anthropic
 
-from ..api import Api
 from ..config import Settings
 from ..errors import UsageError
+from ..util.api import Api
 from .base import Request, Usage
 from .remote import NAME_IT, RemoteModel
 

@@ -10,7 +10,7 @@ import ollama
 from ..config import Settings
 from ..errors import ModelError, ModelUnreachable, NoModelInstalled
 from ..events import Notice, emit
-from ..http import is_loopback
+from ..util.http import is_loopback
 from .ollama import OllamaModel, OllamaServer
 
 SUGGESTED = "qwen3.5:4b"

@@ -5,11 +5,11 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-from ..cache import Cache
 from ..config import Settings
 from ..errors import ModelUnreachable, NoModelInstalled
 from ..events import Notice, emit
-from ..extras import require
+from ..util.cache import Cache
+from ..util.extras import require
 from .base import Model
 from .discover import choose
 from .metered import MeteredModel

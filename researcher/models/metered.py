@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import aclosing, suppress
 from dataclasses import replace
 
-from ..cache import HOUR, Cache
 from ..errors import ModelError, ModelUnreachable
 from ..events import ModelUsed, Notice, Spent, emit, waiting
-from ..text import clean
+from ..util.cache import HOUR, Cache
+from ..util.text import clean
 from .base import Model, Request, Usage
 
 MIN_BUDGET, MAX_BUDGET = 300, 3000  # tokens of evidence

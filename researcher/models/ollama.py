@@ -10,9 +10,9 @@ import ollama
 
 from ..config import Settings
 from ..errors import ContextOverflow, ModelError, ModelUnreachable, UsageError
-from ..http import proxy_for, tls
-from ..text import one_line, shorten
-from ..urls import on_sites
+from ..util.http import proxy_for, tls
+from ..util.text import one_line, shorten
+from ..util.urls import on_sites
 from .base import Request, Usage
 
 CONTEXT = 8192  # enough for the largest prompt that the engine builds by itself

@@ -6,9 +6,9 @@ from typing import Any
 
 import openai
 
-from ..api import Api
 from ..config import Settings
 from ..errors import ModelError, UsageError
+from ..util.api import Api
 from .base import Request, Usage
 from .remote import HOSTED_PARALLEL, NAME_IT, RemoteModel
 

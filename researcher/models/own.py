@@ -5,8 +5,8 @@ from typing import Protocol
 
 from ..config import Settings
 from ..errors import ModelError, UsageError
-from ..text import one_line
-from ..threads import call_either
+from ..util.text import one_line
+from ..util.threads import call_either
 from .base import Request, Usage
 
 

@@ -5,8 +5,8 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any
 
-from ..api import Api, Refused
 from ..config import Settings
+from ..util.api import Api, Refused
 from .base import Request, Usage
 
 HOSTED_SPEED = 60.0  # tokens a second, assumed until measured

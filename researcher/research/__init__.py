@@ -1,1 +1,1 @@
-"""The engine: planning, gathering, writing and the loop that joins them."""
+"""Long research: the loop, its plans, and the report."""

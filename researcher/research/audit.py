@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..evidence.check import check
-from ..evidence.index import Index
-from ..evidence.language import Language, language_of
 from ..results import Claim
+from ..retrieve.index import Index
+from ..retrieve.language import Language, language_of
 from ..session.file import SessionFile
 from ..session.records import Finding, Writing
+from ..verify.check import check
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,16 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
+from ..answer.explorer import Explorer
+from ..answer.gather import Gatherer
+from ..answer.notebook import Focus, Notebook
+from ..answer.tools import Tools
 from ..errors import SearchError
 from ..events import AreaFinished, Event, Meter, Notice, Planned, Spent, emit, listening, waiting
-from ..results import NO_MODEL, Area, Result
+from ..render.result import Result
+from ..results import NO_MODEL, Area
 from ..session.records import SECTION, Plan, Skipped, Writing
-from ..text import count
-from .engine import Engine
-from .explorer import Explorer
-from .gather import Gatherer
-from .notebook import Focus, Notebook
+from ..util.text import count
 from .planner import Planner, dispute_area, queries_for
 from .sections import choose_facts, write_section
 from .turns import Turns
@@ -31,13 +32,13 @@ class Limits:
     patient: bool = True  # wait for a search service that is down, even before anything is found
 
 
-class Loop:
-    def __init__(self, engine: Engine, notebook: Notebook, turns: Turns, limits: Limits) -> None:
-        self._engine = engine
+class ResearchLoop:
+    def __init__(self, tools: Tools, notebook: Notebook, turns: Turns, limits: Limits) -> None:
+        self._tools = tools
         self._notebook = notebook
         self._turns = turns
         self._limits = limits
-        self._gatherer = Gatherer(engine, notebook)
+        self._gatherer = Gatherer(tools, notebook)
         self._choosing = asyncio.Lock()  # sections choose their facts in turn, so that no two take the same
         self._model_slots = asyncio.Semaphore()
         self._spent = Meter()
@@ -50,7 +51,7 @@ class Loop:
         try:
             async with self._gatherer, asyncio.timeout(minutes and minutes * 60) as deadline:
                 with listening(self._spent, lambda event: self._keep_to_ceilings(event, deadline)):
-                    await self._engine.prepare()
+                    await self._tools.prepare()
                     return await self._cycles()
         except TimeoutError:
             return self._cut_short_by
@@ -62,7 +63,7 @@ class Loop:
 
     def _keep_to_ceilings(self, event: Event, deadline: asyncio.Timeout) -> None:
         if isinstance(event, Spent) and not deadline.expired():
-            spent, settings = self._spent.read(), self._engine.settings
+            spent, settings = self._spent.read(), self._tools.settings
             for used, ceiling, what, option in (
                 (spent.paid_tokens, settings.token_limit, "paid token", "--token-limit"),
                 (spent.paid_searches, settings.search_limit, "paid search", "--search-limit"),
@@ -74,7 +75,7 @@ class Loop:
 
     async def _cycles(self) -> str:
         notebook, limits = self._notebook, self._limits
-        for skipped in [] if notebook.cycle else self._engine.unreadable:
+        for skipped in [] if notebook.cycle else self._tools.unreadable:
             notebook.add(Skipped(skipped.url, skipped.reason))
         done = dry = 0
         while True:
@@ -92,7 +93,7 @@ class Loop:
     async def _cycle(self) -> None:
         """One area is gathered while the model writes the one before, so the model never waits for the network."""
         self._gatherer.forgive()
-        parallel = self._engine.model.parallel if self._engine.model else 1
+        parallel = self._tools.model.parallel if self._tools.model else 1
         self._model_slots = asyncio.Semaphore(parallel)
         writing: set[asyncio.Task[None]] = set()
         async with asyncio.TaskGroup() as tasks:
@@ -118,7 +119,7 @@ class Loop:
         await self._gather([self._notebook.topic], OPENING_PAGES)
         question = self._notebook.question
         if question.is_indirect and not question.is_broad and len(self._notebook.index):
-            explorer = Explorer(self._engine, self._notebook, question, self._gatherer)
+            explorer = Explorer(self._tools, self._notebook, question, self._gatherer)
             await explorer.rank()
             await explorer.follow_names(self._turns.wait)
 
@@ -137,12 +138,12 @@ class Loop:
             notebook.focus(area, notebook.cycle)
             self.wake.set()
 
-        planner = Planner(self._engine, notebook, on_area)
+        planner = Planner(self._tools, notebook, on_area)
         if not opening:
             await planner.look_back()
-            planner.follow_up(dispute_area(notebook, web_only=self._engine.settings.uses_web))
+            planner.follow_up(dispute_area(notebook, web_only=self._tools.settings.uses_web))
         by_rules = len(planner.areas)
-        if self._engine.model:
+        if self._tools.model:
             async with self._model_slots:
                 await self._turns.background(planner.ask_model)
         by_model = len(planner.areas) - by_rules
@@ -150,7 +151,7 @@ class Loop:
             await opening
             await planner.look_back()
         planner.fill_by_rules()
-        mixed = f"{self._engine.writer_name}{' and rules' * (by_model < len(planner.areas))}"
+        mixed = f"{self._tools.writer_name}{' and rules' * (by_model < len(planner.areas))}"
         plan = Plan(notebook.cycle, tuple(planner.areas), mixed if by_model else NO_MODEL)
         notebook.add(plan)
         emit(Planned(plan.cycle, plan.areas, plan.planned_by))
@@ -187,7 +188,7 @@ class Loop:
                 await asyncio.sleep(min(max(1, error.retry_after or 0), 15 if unattended else 300))
             warned = True
             try:
-                await self._engine.search.search(self._notebook.topic, fresh=True)
+                await self._tools.search.search(self._notebook.topic, fresh=True)
             except SearchError as again:
                 error = again
             else:
@@ -197,8 +198,8 @@ class Loop:
     async def _write(self, focus: Focus, queries: list[str]) -> None:
         async def write() -> Result:
             async with self._choosing:
-                passages = await choose_facts(self._engine, self._notebook, focus)
-            return await write_section(self._engine, self._notebook, focus.title, passages)
+                passages = await choose_facts(self._tools, self._notebook, focus)
+            return await write_section(self._tools, self._notebook, focus.title, passages)
 
         if focus.priority:  # unless it was dropped meanwhile
             focus.state = "writing"

@@ -7,20 +7,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from ..answer import prompts
+from ..answer.notebook import Notebook
+from ..answer.tools import Tools
 from ..errors import ModelError
 from ..events import Notice, emit
-from ..evidence.digest import Digest
-from ..evidence.language import TOKEN
-from ..evidence.passages import addresses_model
-from ..evidence.question import Question
-from ..evidence.rank import by_meaning, likeness
-from ..evidence.standalone import quality
 from ..results import Area
-from ..text import ADDRESS, one_line
-from ..urls import is_web
-from . import prompts
-from .engine import Engine
-from .notebook import Notebook
+from ..retrieve.digest import Digest
+from ..retrieve.language import TOKEN
+from ..retrieve.passages import addresses_model
+from ..retrieve.question import Question
+from ..retrieve.rank import by_meaning, likeness
+from ..retrieve.standalone import quality
+from ..util.text import ADDRESS, one_line
+from ..util.urls import is_web
 
 AREAS = 5
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*)"(?=\s*[,\]}])')
@@ -56,38 +56,38 @@ def listed(reply: str) -> list[str]:
 class Planner:
     """Plans one cycle. Each area goes to `on_area` as soon as it is accepted, so its search can start."""
 
-    def __init__(self, engine: Engine, notebook: Notebook, on_area: Callable[[Area], None]) -> None:
-        self._engine = engine
+    def __init__(self, tools: Tools, notebook: Notebook, on_area: Callable[[Area], None]) -> None:
+        self._tools = tools
         self._notebook = notebook
         self._question = notebook.question
         self._on_area = on_area
         self._known = [frozenset(self._question.language.terms(title)) for title in notebook.areas]
-        self._leads: list[str] = []
+        self._phrases: list[str] = []
         self.areas: list[Area] = []
 
     async def look_back(self) -> None:
         """Collect short phrases that the pages dwell on. Only these reach a plan, never a page's sentences."""
         recent = list(self._notebook.areas)[-AREAS:]
-        embedder = await self._engine.meaning()
-        web_only = self._engine.settings.uses_web  # nothing from the user's documents may enter a web query
+        embedder = await self._tools.meaning()
+        web_only = self._tools.settings.uses_web  # nothing from the user's documents may enter a web query
 
         def find() -> list[str]:
             digest = Digest(self._question, recent, self._notebook.index, embedder, web_only=web_only)
             return [phrase for phrase in key_phrases(digest) if self._is_new(phrase)][:30]
 
-        self._leads = await asyncio.to_thread(find)
+        self._phrases = await asyncio.to_thread(find)
 
     def follow_up(self, disputes: list[str]) -> None:
         for dispute in disputes[:2]:
             self._accept(dispute)
 
     async def ask_model(self) -> None:
-        model = self._engine.model
-        uses_web = self._engine.settings.uses_web
+        model = self._tools.model
+        uses_web = self._tools.settings.uses_web
         done = [focus for focus in self._notebook.areas.values() if not (focus.private and uses_web)][-2 * AREAS :]
         covered = [focus.title for focus in done if focus.sources or not focus.priority]
         missing = [focus.title for focus in done if focus.title not in covered][-2:]
-        request = prompts.plan(self._question, covered, self._leads[:8], missing)
+        request = prompts.plan(self._question, covered, self._phrases[:8], missing)
         heard: list[str] = []
 
         def on_text(reply: str) -> None:
@@ -113,7 +113,7 @@ class Planner:
     def _rule_based(self) -> Iterator[str]:
         if len(aspects := self._question.aspects) > 1 and self._notebook.cycle <= 1:
             yield from aspects
-        yield from filter(self._on_question, self._leads)
+        yield from filter(self._on_question, self._phrases)
         if self._question.language.code == "en":
             yield from (f"{subject(self._question, self._notebook)}: {angle}" for angle in _ANGLES)
         yield self._question.text
@@ -134,7 +134,7 @@ class Planner:
         return all(len(own & other) < 0.67 * len(own) for other in self._known)
 
     def _rewords_another(self, title: str) -> bool:
-        embedder, recent = self._engine.embedder, list(self._notebook.areas)[-20:]
+        embedder, recent = self._tools.embedder, list(self._notebook.areas)[-20:]
         if not recent or not by_meaning(embedder, self._question.language):
             return False
         return max(embedder.similarity(title, recent)) > 0.86
@@ -143,7 +143,7 @@ class Planner:
         question = self._question
         if not question.weights.keys().isdisjoint(question.language.terms(phrase)):
             return True
-        embedder = self._engine.embedder
+        embedder = self._tools.embedder
         plain = all(weight < 2.7 for weight in question.language.weights(phrase).values())  # such as "History"
         if plain or not by_meaning(embedder, question.language):
             return True  # words alone can't tell, and the query will carry the question's subject

@@ -9,25 +9,26 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain, zip_longest
 
+from ..answer import prompts
+from ..answer.answerable import why_unanswered
+from ..answer.explorer import Explorer
+from ..answer.notebook import Focus, Notebook
+from ..answer.quick import decline, find_evidence, publisher, quote_bridges, weigh_into
+from ..answer.tools import Tools
+from ..answer.trails import Trail
+from ..answer.writer import Draft, quoted, repeats, write
 from ..errors import ModelError
 from ..events import Checked, KeyFindings, Notice, emit, waiting
-from ..evidence.answerable import why_unanswered
-from ..evidence.digest import OTHER, Digest
-from ..evidence.embed import Embedder
-from ..evidence.question import Question
-from ..evidence.rank import Passage, best_sentence, best_sentences, pack
-from ..evidence.trails import Trail
 from ..models.base import Request
 from ..models.metered import AMPLE
-from ..results import NO_MODEL, Claim, Result, Section
-from ..text import count
-from . import prompts
-from .answer import decline, find_evidence, publisher, quote_bridges, weigh_into
-from .engine import Engine
-from .explorer import Explorer
-from .notebook import Focus, Notebook
+from ..render.result import Result
+from ..results import NO_MODEL, Claim, Section
+from ..retrieve.digest import OTHER, Digest
+from ..retrieve.embed import Embedder
+from ..retrieve.question import Question
+from ..retrieve.rank import Passage, best_sentence, best_sentences, pack
+from ..util.text import count
 from .planner import tidy
-from .writer import Draft, quoted, repeats, write
 
 MAIN_SECTIONS, MAIN_WORDS = 5, 840
 FURTHER_SECTIONS, FURTHER_WORDS = 5, 90  # for a session of several cycles; the words are for each
@@ -42,56 +43,56 @@ def key_findings(notebook: Notebook, most: int = 5) -> Result:
     )
 
 
-async def lead_evidence(engine: Engine, notebook: Notebook) -> tuple[list[Passage], str, list[Trail]]:
+async def lead_evidence(tools: Tools, notebook: Notebook) -> tuple[list[Passage], str, list[Trail]]:
     """The best passages for each part of the question in turn, what they lack, and any trails that they lie on."""
     question = notebook.question
     if question.is_indirect and not question.is_broad:
-        explorer = Explorer(engine, notebook, question, None)
+        explorer = Explorer(tools, notebook, question, None)
         await explorer.rank()
         await explorer.follow_names()
         return explorer.evidence(), explorer.lack, explorer.best
-    ranked = await find_evidence(engine, notebook, question)
+    ranked = await find_evidence(tools, notebook, question)
     lack = why_unanswered(question, ranked, notebook.index, broad=question.is_broad)
     if not question.is_broad:
-        return pack(ranked, engine.budget), lack, []
-    embedder = await engine.meaning()
+        return pack(ranked, tools.budget), lack, []
+    embedder = await tools.meaning()
 
     def choose() -> list[Passage]:
         digest = Digest(question, [], notebook.index, embedder)
         parts = [
-            digest.answers(part, [], engine.reranker, 2 + engine.budget // 150)
+            digest.answers(part, [], tools.reranker, 2 + tools.budget // 150)
             for part in (question.aspects or [question.text])[:5]
         ]
         return [Passage((one,)) for one in dict.fromkeys(chain(*zip_longest(*parts))) if one]
 
-    return pack(await asyncio.to_thread(choose) or ranked, engine.budget * 0.55), lack, []
+    return pack(await asyncio.to_thread(choose) or ranked, tools.budget * 0.55), lack, []
 
 
-async def summarise(engine: Engine, notebook: Notebook, *, use_model: bool = True) -> Result:
+async def summarise(tools: Tools, notebook: Notebook, *, use_model: bool = True) -> Result:
     question = notebook.question
     if len(notebook.index):
         emit(KeyFindings(await asyncio.to_thread(key_findings, notebook)))
     with waiting("the best evidence"):
-        passages, lack, trails = await lead_evidence(engine, notebook)
+        passages, lack, trails = await lead_evidence(tools, notebook)
     result = Result(notebook.topic, not lack, evidence=[passage.quote for passage in passages])
     if not lack:
         draft = Draft(passages, question, publisher(result, notebook, question), substitute=not question.is_broad)
-        if engine.model and use_model:
-            await write(engine.model, partial(_lead_prompt, question, engine.budget), "sum up", draft)
+        if tools.model and use_model:
+            await write(tools.model, partial(_lead_prompt, question, tools.budget), "sum up", draft)
         if trails:
             step = trails[0]
-            draft.keep(quoted(best_sentences(step.lead.question, step.passages, None)[0]))
+            draft.keep(quoted(best_sentences(step.hop.question, step.passages, None)[0]))
             quote_bridges(draft, trails)
         complete = draft.claims and not draft.left_out  # or else quotes fill in, one for each part of the question
         for passage in passages[:5]:
             if len(draft.claims) < (2 if complete else max(3, min(5, len(question.aspects)))):
                 draft.keep(quoted(best_sentence(question, passage.sentences)))
         result.left_out = draft.left_out
-    sections = await asyncio.to_thread(_sections, result, notebook, question, engine.embedder)
+    sections = await asyncio.to_thread(_sections, result, notebook, question, tools.embedder)
     result.sections = sections + result.sections
     writers = {focus.section.written_by for focus in notebook.areas.values() if focus.section} - {NO_MODEL}
     if any(claim.kind == "written" for claim in result.lead):
-        writers.add(engine.writer_name)
+        writers.add(tools.writer_name)
     result.written_by = ", ".join(sorted(writers)) or NO_MODEL
     if lack:
         decline(result, notebook, question, [] if sections else passages, lack)
@@ -199,21 +200,21 @@ def _is_topic(gap: str) -> bool:
     return 0 < len(gap.split()) <= 8 and not any(map(str.isdigit, gap))
 
 
-async def assess(engine: Engine, notebook: Notebook) -> Result:
+async def assess(tools: Tools, notebook: Notebook) -> Result:
     """The model gives a verdict and names gaps. The facts shown are quotes, so it has none to invent."""
     question = notebook.question
-    passages, lack, _ = await lead_evidence(engine, notebook)
+    passages, lack, _ = await lead_evidence(tools, notebook)
     result = Result(notebook.topic, not lack, evidence=[passage.quote for passage in passages])
     gaps: list[str] = []
-    if engine.model and passages:
+    if tools.model and passages:
         replies: list[str] = []
         try:
-            await engine.model.write(prompts.assess(question, passages), "assess the findings", replies.append)
+            await tools.model.write(prompts.assess(question, passages), "assess the findings", replies.append)
             with suppress(ValueError, LookupError, TypeError):
                 verdict = json.loads(replies[-1])
                 gaps = [gap for gap in map(tidy, verdict["missing"][:3]) if _is_topic(gap)]
                 result.answered &= verdict["answered"] is True
-                result.written_by = engine.model.name
+                result.written_by = tools.model.name
         except ModelError as error:
             emit(Notice(f"{error} Assessing by rules instead.", warning=True))
     verdict_text = "appear to answer the question" if result.answered else "don't yet answer the question"

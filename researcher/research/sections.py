@@ -3,21 +3,22 @@
 import asyncio
 from collections.abc import Sequence
 
-from ..evidence.digest import Digest
-from ..evidence.rank import Passage, pack
-from ..results import NO_MODEL, Result
-from . import prompts
-from .answer import weigh_into
-from .engine import Engine
-from .notebook import Focus, Notebook
-from .writer import Draft, quoted, write
+from ..answer import prompts
+from ..answer.notebook import Focus, Notebook
+from ..answer.quick import weigh_into
+from ..answer.tools import Tools
+from ..answer.writer import Draft, quoted, write
+from ..render.result import Result
+from ..results import NO_MODEL
+from ..retrieve.digest import Digest
+from ..retrieve.rank import Passage, pack
 
 SHARE = 0.3  # of the evidence budget
 REMEMBERED = 10  # sections whose facts aren't taken again
 
 
-async def choose_facts(engine: Engine, notebook: Notebook, focus: Focus) -> list[Passage]:
-    embedder, budget = await engine.meaning(), engine.budget * SHARE
+async def choose_facts(tools: Tools, notebook: Notebook, focus: Focus) -> list[Passage]:
+    embedder, budget = await tools.meaning(), tools.budget * SHARE
     others = [other for other in notebook.areas.values() if other is not focus and (other.section or other.facts)]
     said = [text for other in others[-REMEMBERED:] for text in _said(other)]
 
@@ -25,9 +26,7 @@ async def choose_facts(engine: Engine, notebook: Notebook, focus: Focus) -> list
         digest = Digest(notebook.question, [focus.title], notebook.index, embedder)
         if not digest.founded(focus.title):
             return []
-        return [
-            Passage((one,)) for one in digest.answers(focus.title, said, engine.reranker, min(8, int(budget) // 25))
-        ]
+        return [Passage((one,)) for one in digest.answers(focus.title, said, tools.reranker, min(8, int(budget) // 25))]
 
     passages = pack(await asyncio.to_thread(choose), budget)
     focus.facts = tuple(passage.sentences[0].text for passage in passages)
@@ -38,13 +37,13 @@ def _said(focus: Focus) -> Sequence[str]:
     return [quote.text for claim in focus.section.lead for quote in claim.quotes] if focus.section else focus.facts
 
 
-async def write_section(engine: Engine, notebook: Notebook, area: str, passages: Sequence[Passage]) -> Result:
+async def write_section(tools: Tools, notebook: Notebook, area: str, passages: Sequence[Passage]) -> Result:
     question = notebook.question
     result = Result(area, answered=bool(passages))
     draft = Draft(passages, question)
-    if engine.model and passages:
-        await write(engine.model, lambda shown: prompts.section(question, shown), f"write “{area}”", draft)
-        result.written_by = engine.model.name if draft.claims else NO_MODEL
+    if tools.model and passages:
+        await write(tools.model, lambda shown: prompts.section(question, shown), f"write “{area}”", draft)
+        result.written_by = tools.model.name if draft.claims else NO_MODEL
     for passage in passages[:6]:
         draft.keep(quoted(passage.sentences[0]))
     result.left_out = draft.left_out

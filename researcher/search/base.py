@@ -7,8 +7,8 @@ from typing import Any, Protocol
 import httpx
 
 from ..errors import SearchError
-from ..http import USER_AGENT, proxy_for, retry_after, tls
 from ..results import SearchResult
+from ..util.http import USER_AGENT, proxy_for, retry_after, tls
 
 
 class Service(Protocol):

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-from ..cache import HOUR, Cache
 from ..config import Settings
 from ..errors import SearchError
 from ..events import Notice, Searched, Spent, emit, waiting
 from ..results import SearchResult
-from ..text import one_line
-from ..urls import is_web, on_sites, page_key
+from ..util.cache import HOUR, Cache
+from ..util.text import one_line
+from ..util.urls import is_web, on_sites, page_key
 from .base import Service
 
 DEADLINE = 15  # seconds for one service to answer

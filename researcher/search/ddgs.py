@@ -7,9 +7,9 @@ import httpx
 
 from ..config import Settings
 from ..errors import SearchError
-from ..http import proxy_for
 from ..results import SearchResult
-from ..threads import in_daemon_thread
+from ..util.http import proxy_for
+from ..util.threads import in_daemon_thread
 
 _one_at_a_time = threading.Lock()  # concurrent calls have deadlocked
 

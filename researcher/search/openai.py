@@ -6,12 +6,12 @@ from typing import Any
 import openai
 from openai.types.responses import Response
 
-from ..api import Api, Refused
 from ..config import Settings
 from ..errors import ModelError, ModelUnreachable, SearchError
 from ..events import Spent, emit
 from ..results import SearchResult
-from ..urls import host_of
+from ..util.api import Api, Refused
+from ..util.urls import host_of
 
 
 class OpenAISearch:

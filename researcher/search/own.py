@@ -5,8 +5,8 @@ from typing import Protocol
 
 from ..errors import SearchError, UsageError
 from ..results import SearchResult
-from ..text import one_line
-from ..threads import call_either, in_daemon_thread
+from ..util.text import one_line
+from ..util.threads import call_either, in_daemon_thread
 
 
 class Searcher(Protocol):

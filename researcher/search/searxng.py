@@ -4,8 +4,8 @@ import httpx
 
 from ..config import Settings
 from ..errors import SearchError, UsageError
-from ..http import is_loopback
 from ..results import SearchResult
+from ..util.http import is_loopback
 from .base import parsing, request
 
 

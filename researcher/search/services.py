@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..config import Settings
 from ..errors import UsageError
-from ..extras import require
+from ..util.extras import require
 from .arxiv import ArXiv
 from .base import Service
 from .ddgs import DDGSEngine, engine_names

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import SessionError, UsageError
-from ..results import Result
+from ..render.result import Result
 
 
 def save(result: Result, path: Path, format: str | None = None) -> None:

@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 
 from ..errors import SessionError
 from ..events import Notice, emit
-from ..paths import user_path
-from ..text import clean
+from ..util.paths import user_path
+from ..util.text import clean
 from . import format
 from .records import Entry, Header, from_record, now, to_record
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ..text import clean, one_line
+from ..util.text import clean, one_line
 
 VERSION = 1
 RULE = "=" * 80

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from ..markdown import wording
-from ..results import NO_MODEL, Area, Claim, LeftOut, Page, Quote, Result, Section, Source
-from ..text import one_line
+from ..render.result import Result
+from ..results import NO_MODEL, Area, Claim, LeftOut, Page, Quote, Section, Source
+from ..util.text import one_line
 from .format import VERSION, Record
 
 
@@ -131,12 +131,12 @@ def _write_text(result: Result) -> str:
     for section in [Section("", result.lead), *result.sections]:
         lines += ["", f"## {one_line(section.title)}"] if section.title else []
         for claim in section.claims:
-            citations = list(result.citations(claim))
-            text = f"- {wording(claim)}" if claim.kind == "quoted" else re.sub(r"^[-#\\]", r"\\\g<0>", claim.text)
-            labels = "".join(f"[{label}]" for label, _ in citations) + f" ({claim.sites} sites)" * (claim.sites > 1)
+            citations = result.citations(claim)
+            text = f"- {claim.wording}" if claim.kind == "quoted" else re.sub(r"^[-#\\]", r"\\\g<0>", claim.text)
+            labels = "".join(one.label for one in citations) + f" ({claim.sites} sites)" * (claim.sites > 1)
             lines.append(one_line(f"{text} {'(inference)' if claim.kind == 'inference' else labels}"))
             if claim.kind != "quoted" or [quote.text for quote in claim.quotes] != [claim.text]:
-                lines += [f"    [{label}] {one_line(quote.text)}" for label, quotes in citations for quote in quotes]
+                lines += [f"    {one.label} {one_line(quote.text)}" for one in citations for quote in one.quotes]
     return "\n".join(lines).strip()
 
 

@@ -11,23 +11,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.text import Text
 
-from .. import text
 from ..config import Settings
 from ..errors import PageError, UsageError
 from ..events import Event, listening
-from ..paths import user_path
-from ..results import Opened, Result
+from ..render import layout, terminal
+from ..render.result import Opened, Result
 from ..session import export as exporting
 from ..session.file import find_session
 from ..session.listing import list_sessions
-from ..text import count, one_line
-from . import progress, render
+from ..util import text
+from ..util.paths import user_path
+from ..util.text import count, one_line
+from . import display, progress
 
 if TYPE_CHECKING:
     from ..client import Researcher
-    from ..handle import Research
+    from ..research.handle import Research
 
 PAGE_BYTES = 4000  # about 1,000 tokens
 
@@ -52,10 +52,7 @@ def _print(result: Result, as_json: bool) -> None:
     if as_json:
         _print_json(result.to_dict())
     elif sys.stdout.isatty():
-        lead = Text(" ").join(
-            [*([Text(result.note)] if result.note else []), *(render.sentence(result, c) for c in result.lead)]
-        )
-        Console().print("", lead, *render.body(result), render.footer(result), sep="\n")
+        Console().print("", *terminal.draw(layout.whole(result)), display.footer(result), sep="\n")
     else:
         print(result.render(), end="")
 
@@ -72,7 +69,7 @@ def _research(research: Research, arguments: Namespace) -> int:
 
 
 def run(settings: Settings, arguments: Namespace) -> int:
-    from ..handle import check_limits
+    from ..research.handle import check_limits
 
     check_limits(arguments.cycles, arguments.minutes)
     with _researcher(settings) as researcher:
@@ -101,7 +98,7 @@ def sessions(settings: Settings, arguments: Namespace) -> int:
     if arguments.json:
         _print_json([asdict(one) for one in listed])
     else:
-        Console(width=None if sys.stdout.isatty() else 1000).print(render.sessions(listed, settings.sessions_dir))
+        Console(width=None if sys.stdout.isatty() else 1000).print(display.sessions(listed, settings.sessions_dir))
     return 0
 
 

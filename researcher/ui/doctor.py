@@ -18,9 +18,9 @@ from ..client import Researcher
 from ..config import Settings
 from ..errors import ResearchError
 from ..events import Event, Notice
-from ..text import count, one_line
+from ..render.terminal import hanging
+from ..util.text import count, one_line
 from ..web.documents import find_documents
-from .render import hanging
 
 Row = tuple[str, bool, str]  # what was checked, whether it works, and the details
 

@@ -14,9 +14,9 @@ from .. import __version__
 from ..client import Researcher
 from ..config import Settings
 from ..errors import ResearchError
-from ..handle import check_limits
-from ..results import Opened
-from ..text import parts
+from ..render.result import Opened
+from ..research.handle import check_limits
+from ..util.text import parts
 
 PART_BYTES = 16_000
 MAX_URLS = 20

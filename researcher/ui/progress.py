@@ -6,8 +6,9 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from .. import events
-from ..text import count, one_line, shorten
-from . import render
+from ..render.terminal import hanging
+from ..util.text import count, one_line, shorten
+from . import display
 
 
 def lines(event: events.Event) -> Iterator[RenderableType]:
@@ -15,7 +16,7 @@ def lines(event: events.Event) -> Iterator[RenderableType]:
         case events.Notice():
             yield Text(one_line(event.text), "yellow" if event.warning else "dim")
         case events.Planned():
-            yield from render.plan(event.cycle, event.areas, event.planned_by)
+            yield from display.plan(event.cycle, event.areas, event.planned_by)
         case events.StepStarted():
             yield Text(one_line(f"Step {event.number}: {event.step.action}, {event.step.why}"))
         case events.Searched():
@@ -33,4 +34,4 @@ def lines(event: events.Event) -> Iterator[RenderableType]:
 
 
 def _step(verb: str, text: str) -> RenderableType:
-    return render.hanging([(f"  {verb:<6}", Text(one_line(text), "dim"))])
+    return hanging([(f"  {verb:<6}", Text(one_line(text), "dim"))])

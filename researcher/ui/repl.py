@@ -19,7 +19,7 @@ from prompt_toolkit.utils import get_cwidth
 
 from ..config import Settings
 from ..errors import ResearchError
-from ..text import count
+from ..util.text import count
 from .commands import COMMANDS
 from .screen import Screen
 from .shell import Shell

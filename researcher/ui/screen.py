@@ -9,16 +9,17 @@ from queue import Queue
 from typing import Any
 
 from .. import events
-from ..markdown import wording
-from ..results import Result
-from ..text import clean
+from ..render import layout
+from ..render.result import Result
+from ..results import Claim
+from ..util.text import clean
 
 
 class Screen:
     def __init__(self) -> None:
         self.waits: dict[events.WaitStarted, None] = {}
         self.last: Result | None = None  # what source numbers refer to
-        self._streamed: list[object] = []
+        self._streamed: list[Claim] = []
         self._queue: Queue[Callable[[], Any]] = Queue()
         threading.Thread(target=self._print_forever, name="screen", daemon=True).start()
 
@@ -55,29 +56,27 @@ class Screen:
         self._queue.join()
 
     def _lines(self, event: events.Event) -> list[Any]:
-        from rich.text import Text
-
-        from . import progress, render
+        from ..render import terminal
+        from . import progress
 
         if isinstance(event, events.KeyFindings):
-            findings = event.result.claims
             # Unnumbered: the summary that follows gives these sources their numbers.
-            quotes = render.hanging((" •", Text(wording(claim))) for claim in findings)
-            return [render.heading("Key findings"), quotes, render.heading(event.result.question)] if findings else []
+            quotes = [layout.Statement(claim.wording) for claim in event.result.claims]
+            title = layout.Heading(event.result.question)
+            return terminal.draw([layout.Heading("Key findings"), layout.Items(quotes), title] if quotes else [])
         if isinstance(event, events.ClaimWritten):
-            self._streamed.append(event.claim)
-            return [render.sentence(event.result, event.claim)]
+            self._streamed = list(event.result.lead)
+            return terminal.draw(layout.lead(event.result, len(self._streamed) - 1))
         return list(progress.lines(event))
 
     def _rest_of(self, result: Result) -> list[Any]:
-        from rich.text import Text
+        from ..render import terminal
+        from . import display
 
-        from . import render
-
-        note = [Text(result.note, "yellow" if not result.answered else "")] if result.note else []
-        lead = [render.sentence(result, claim) for claim in result.lead if claim not in self._streamed]
-        self._streamed = []
-        return [*note, *lead, *render.body(result), render.footer(result)]
+        shown, self._streamed = self._streamed, []
+        start = len(shown) if result.lead[: len(shown)] == shown else 0
+        parts = [*layout.lead(result, start), *layout.body(result), *layout.sources(result)]
+        return [*terminal.draw(parts), display.footer(result)]
 
     def _print_forever(self) -> None:
         while True:

@@ -14,15 +14,15 @@ from typing import TYPE_CHECKING
 from ..config import Settings
 from ..errors import ResearchError, UsageError
 from ..events import Event, Meter, ResearchEnded
-from ..paths import user_path
-from ..results import Result
-from ..text import count, one_line
+from ..render.result import Result
+from ..util.paths import user_path
+from ..util.text import count, one_line
 from .commands import COMMANDS, help_rows, parse
 from .screen import Screen
 
 if TYPE_CHECKING:
     from ..client import Researcher
-    from ..handle import Research
+    from ..research.handle import Research
 
 
 class Shell:
@@ -141,7 +141,7 @@ class Shell:
         self.research, self._earlier, self.screen.last = research, None, None
 
     def _ask(self, question: str, *, web: bool = False, deep: bool = False) -> None:
-        from ..research.follow_up import in_context
+        from ..answer.follow_up import in_context
 
         self._last_question = question
         if self.research:
@@ -158,13 +158,13 @@ class Shell:
             self.screen.say("/deep looks further.", "dim")
 
     def _source(self, number: int) -> None:
-        from . import render
+        from . import display
 
         result = self.screen.last
         source = next((source for source in result.sources if source.n == number), None) if result else None
         if not result or not source:
             raise UsageError(f"The last answer has no source [{number}].")
-        self.screen.show(*render.source_quotes(result, source))
+        self.screen.show(*display.source_quotes(result, source))
 
     def _area(self, number: str) -> str:
         areas = self._open().status().areas
@@ -178,26 +178,29 @@ class Shell:
         self.screen.say(f"“{title}” {f'has priority {priority}' if priority else 'is dropped'}.{later}")
 
     def do_status(self) -> None:
-        from . import render
+        from . import display
 
-        self.screen.show(*render.status_lines(self.research.status())) if self.research else self.do_stats()
+        self.screen.show(*display.status_lines(self.research.status())) if self.research else self.do_stats()
 
     def do_stats(self) -> None:
-        from . import render
+        from . import display
 
         used = self._used.read()
-        self.screen.say(f"Since the start: {render.cost(used)}, {count(used.searches, 'search')}.")
+        self.screen.say(f"Since the start: {display.cost(used)}, {count(used.searches, 'search')}.")
 
     def do_focus(self) -> None:
-        from . import render
+        from . import display
 
-        self.screen.show(render.focus(self._open().status()))
+        self.screen.show(display.focus(self._open().status()))
 
     def do_best(self) -> None:
-        from . import render
+        from ..render import layout, terminal
 
         result = self.screen.last = self._open().findings()
-        self.screen.show(*render.body(result)) if result.claims else self.screen.say("Nothing has been found yet.")
+        if result.claims:
+            self.screen.show(*terminal.draw(layout.whole(result)))
+        else:
+            self.screen.say("Nothing has been found yet.")
 
     def do_pause(self) -> None:
         self._open().pause()
@@ -238,11 +241,11 @@ class Shell:
         self._ask(question or self._last_question, web=True, deep=True)
 
     def do_steps(self) -> None:
-        from . import render
+        from . import display
 
         if not self.screen.last or not self.screen.last.steps:
             raise UsageError("The last answer has no steps. /deep gives one that has.")
-        self.screen.show(render.steps(self.screen.last))
+        self.screen.show(display.steps(self.screen.last))
 
     def do_web(self) -> None:
         if not self._last_question:
@@ -260,9 +263,9 @@ class Shell:
         self.screen.say(f"Wrote {path}")
 
     def do_sessions(self) -> None:
-        from . import render
+        from . import display
 
-        self.screen.show(render.sessions(self.researcher.sessions(), self._settings.sessions_dir))
+        self.screen.show(display.sessions(self.researcher.sessions(), self._settings.sessions_dir))
 
     def do_resume(self, name: str) -> None:
         self._switch_to(self.researcher.open_session(name or None))
@@ -288,9 +291,9 @@ class Shell:
         self.screen.show(doctor.table(list(doctor.examine(self.researcher.settings))))
 
     def do_help(self) -> None:
-        from . import render
+        from . import display
 
-        self.screen.show(render.table(help_rows()))
+        self.screen.show(display.table(help_rows()))
 
     def do_exit(self) -> None:
         self.leaving = True

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..errors import PageError, UsageError
 from ..events import PageSkipped, emit
-from ..paths import user_path
 from ..results import Page
+from ..util.paths import user_path
 from .reader import Reader
 
 SUFFIXES = (".pdf", ".docx", ".html", ".htm", ".xhtml", ".md", ".markdown", ".txt", ".text", ".rst", ".json")

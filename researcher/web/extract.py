@@ -10,8 +10,8 @@ from bs4.dammit import UnicodeDammit
 
 from ..errors import PageError
 from ..results import Page
-from ..text import clean, one_line, shorten
-from ..urls import is_web
+from ..util.text import clean, one_line, shorten
+from ..util.urls import is_web
 from .html import read_html
 from .layout import table_row
 from .walls import refuse_walls

@@ -12,8 +12,8 @@ from protego import Protego
 from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt
 
 from ..errors import PageError
-from ..http import AGENT, USER_AGENT, retry_after
-from ..text import one_line
+from ..util.http import AGENT, USER_AGENT, retry_after
+from ..util.text import one_line
 from .guard import Guard, GuardedTransport
 
 DEADLINE = 20  # seconds for a page, with its robots.txt, redirects and retries

@@ -10,8 +10,8 @@ import httpcore
 import httpx
 
 from ..errors import PageError
-from ..http import proxy_for, tls
-from ..threads import in_daemon_thread
+from ..util.http import proxy_for, tls
+from ..util.threads import in_daemon_thread
 
 Resolver = Callable[[str], Awaitable[list[str]]]
 _CARRIES_IPV4 = [ipaddress.ip_network(net) for net in ("::ffff:0:0/96", "64:ff9b::/96", "::/96")]

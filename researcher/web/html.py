@@ -15,8 +15,8 @@ from htmldate import find_date
 from lxml import etree
 
 from ..errors import PageError
-from ..text import one_line
-from ..urls import is_web
+from ..util.text import one_line
+from ..util.urls import is_web
 from .layout import lines
 
 MAX_LINKS = 200

@@ -4,11 +4,11 @@ import asyncio
 from dataclasses import asdict
 from pathlib import Path
 
-from ..cache import HOUR, Cache
 from ..config import Settings
 from ..errors import PageError
 from ..results import Page
-from ..urls import on_sites, page_key
+from ..util.cache import HOUR, Cache
+from ..util.urls import on_sites, page_key
 from .browser import Browser
 from .fetch import Fetcher
 from .guard import Guard

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from researcher import Research, Researcher, ResearchError, Result, events
 from researcher.config import Settings
+from researcher.results import Writeup
 
 DEPTHS = ("Quick", "Agent", "Research")
 _STEPS = (
@@ -20,7 +21,7 @@ _STEPS = (
 class Turn:
     question: str
     steps: deque[events.Event] = field(default_factory=lambda: deque(maxlen=100))
-    result: Result | None = None  # it grows as sentences pass the check
+    result: Writeup | None = None  # it grows as sentences pass the check
     error: str = ""
 
     def hear(self, event: events.Event) -> None:
@@ -54,7 +55,8 @@ class Chat:
 
     def send(self, question: str) -> None:
         turn, depth = Turn(question), self.depth
-        earlier = self.turns[-1].result if self.turns else None
+        last = self.turns[-1].result if self.turns else None
+        earlier = last if isinstance(last, Result) else None
 
         def work() -> Result | None:
             if self.research:

@@ -8,6 +8,7 @@ from html import escape
 import streamlit as st
 
 from researcher import Research, ResearchError, events
+from researcher.render.html import fragment
 
 from .chat import DEPTHS, Chat, Turn
 
@@ -92,7 +93,7 @@ def _turn(turn: Turn) -> None:
             for event in list(turn.steps):
                 st.html(_step(event))
         if turn.result:
-            st.html(turn.result)
+            st.html(fragment(turn.result))
         if turn.error:
             _problem(turn.error)
 

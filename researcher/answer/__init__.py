@@ -1,0 +1,1 @@
+"""Answer one question: gather pages, rank them, and write checked sentences. The agent does so in steps."""

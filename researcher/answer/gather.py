@@ -1,0 +1,152 @@
+"""From a query to stored findings: search, choose the best results, and read them side by side."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Self
+
+from ..errors import PageError
+from ..events import PageRead, PageSkipped, Searched, emit, waiting
+from ..results import Page, SearchResult
+from ..retrieve.passages import addresses_model, blocks
+from ..retrieve.question import Question
+from ..retrieve.rank import likeness, shortlist
+from ..session.records import Finding, Skipped
+from ..util.text import count, one_line, shorten
+from ..util.urls import page_key
+from .notebook import Notebook
+from .tools import Tools
+
+PATIENCE = 4.5  # seconds before the next result takes a slow page's place
+ON_TOPIC = 0.3  # the least likeness between a result and the question
+
+
+class Gatherer:
+    """Leaving its `async with` block gives up on the pages still on their way."""
+
+    def __init__(self, tools: Tools, notebook: Notebook, *, note_offers: bool = False) -> None:
+        self.offered: dict[str, str] = {}  # with `note_offers`: the title of each search result and link, by address
+        self._note_offers = note_offers
+        self._tools = tools
+        self._notebook = notebook
+        self._tried: set[str] = set()  # being read, or failed in a way that may pass
+        self._reading: set[asyncio.Task[bool]] = set()
+
+    async def gather(self, query: str, pages: int, focus: str = "", *, choosy: bool = False, web: bool = True) -> int:
+        """Store up to `pages` new pages from each of the documents and the web, and return how many."""
+        self._notebook.queries = [*self._notebook.queries[-19:], query]
+        stored = await self._from_documents(query, pages, focus)
+        if web and self._tools.settings.uses_web:
+            results = await self._tools.search.search(query)
+            self._offer({result.url: result.title for result in results})
+            if choosy:
+                results = await self._choose(results, query)
+            stored += await self.read((result.url for result in results), pages, focus, query)
+        return stored
+
+    def _offer(self, titles: dict[str, str]) -> None:
+        if self._note_offers:
+            allows = self._tools.search.allows
+            self.offered |= {url: title for url, title in titles.items() if allows(url) and not addresses_model(title)}
+
+    async def _from_documents(self, query: str, pages: int, focus: str) -> int:
+        documents = self._tools.documents
+        if not documents:
+            return 0
+        found = await asyncio.to_thread(documents.search, query, self._notebook.question.language, 4 * pages)
+        paths = list(dict.fromkeys(block.url for block in found))[:pages]
+        emit(Searched(query, len(paths)))
+        return sum([await self._store(page, "", focus, query) for page in map(documents.page, paths) if page])
+
+    async def _choose(self, results: list[SearchResult], query: str) -> list[SearchResult]:
+        """Drop the results that have drifted from the question. The service's order stands."""
+        question = self._notebook.question
+        results = [result for result in results if page_key(result.url) not in self._notebook.seen]
+        texts = [f"{result.title}. {result.snippet}" for result in results]
+        embedder = await self._tools.meaning()
+        scores = await asyncio.to_thread(likeness, question.text, texts, question.language, embedder)
+        # Some services give only an address, and that says too little to judge by.
+        return [one for one, score in zip(results, scores, strict=True) if score >= ON_TOPIC or not one.snippet]
+
+    async def read(self, urls: Iterable[str], wanted: int, focus: str = "", query: str = "") -> int:
+        """Read `wanted` new pages. One that fails or is slow gives its place to the next; it may come late."""
+        spare = (url for url in urls if self._claim(url))
+        started: dict[asyncio.Task[bool], float] = {}
+        stored = 0
+        while True:
+            now = time.monotonic()
+            awaited = [start for start in started.values() if now < start + PATIENCE]
+            for url in islice(spare, max(0, wanted - stored - len(awaited))):
+                task = asyncio.create_task(self._read_one(url, focus, query))
+                self._reading.add(task)
+                task.add_done_callback(self._forget)
+                started[task] = now
+                awaited.append(now)
+            if not started or (not awaited and len(self._notebook.index)):
+                return stored
+            with waiting(count(len(started), "page")):
+                timeout = min(awaited) + PATIENCE - now if awaited else None
+                done, _ = await asyncio.wait(started, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+            for task in done:
+                del started[task]
+                stored += task.result()
+
+    def _forget(self, task: asyncio.Task[bool]) -> None:
+        self._reading.discard(task)
+        if not task.cancelled():
+            task.exception()  # if a late page can't be stored, the next write meets the same fault and reports it
+
+    def _claim(self, url: str) -> bool:
+        key = page_key(url)
+        new = key not in self._notebook.seen and key not in self._tried
+        self._tried.add(key)
+        return new
+
+    async def _read_one(self, url: str, focus: str, query: str) -> bool:
+        try:
+            page = await self._tools.reader.read_url(url)
+            if not self._tools.search.allows(page.url):
+                raise PageError("excluded", "it leads to a site that the settings rule out")
+        except PageError as error:
+            if not error.passing and error.kind != "timeout":
+                self._notebook.seen.add(page_key(url))
+            self.skip(url, str(error))
+            return False
+        return await self._store(page, url, focus, query)
+
+    def skip(self, address: str, reason: str) -> None:
+        self._notebook.add(Skipped(address, reason))
+        emit(PageSkipped(address, reason))
+
+    async def _store(self, page: Page, address: str, focus: str, query: str) -> bool:
+        notebook = self._notebook
+        key_passages = await asyncio.to_thread(_key_passages, page, query or notebook.topic) if notebook.file else ()
+        if page_key(page.url) in notebook.seen:  # it redirected to a page that we have
+            notebook.seen.add(page_key(address or page.url))
+            return False
+        notebook.add(Finding(page, focus or notebook.topic, query, key_passages, address * (address != page.url)))
+        self._offer({url: text for text, url in page.links.items()})
+        emit(PageRead(page.url, page.title, next(iter(key_passages), shorten(one_line(page.text[:400]), 300))))
+        return True
+
+    def forgive(self) -> None:
+        """Let pages whose failure may have passed be tried again."""
+        if not self._reading:
+            self._tried.clear()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        tasks: Sequence[asyncio.Task[bool]] = list(self._reading)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _key_passages(page: Page, query: str) -> tuple[str, ...]:
+    question = Question(query)
+    stems = [term[:5] for term in question.weights]
+    likely = sorted(blocks(page), key=lambda block: -sum(map(block.text.lower().__contains__, stems)))[:4]
+    return tuple(passage.text for passage in shortlist(question, likely, 2))

@@ -1,0 +1,133 @@
+"""Everything known in one piece of research. All of it is rebuilt by replaying the session file."""
+
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+
+from ..render.result import Result
+from ..results import Area, Claim, Source
+from ..retrieve.index import Index
+from ..retrieve.language import Language
+from ..retrieve.question import Question
+from ..session.file import SessionFile
+from ..session.records import ANSWER, SECTION, SUMMARY, Entry, Finding, Header, Plan, Writing
+from ..util.paths import user_path
+from ..util.urls import page_key
+
+_question = lru_cache(maxsize=16)(Question)
+
+
+@dataclass
+class Focus:
+    """A focus area and how far it has come."""
+
+    title: str
+    priority: int
+    cycle: int
+    state: str = "queued"  # then searching, writing, done
+    section: Result | None = None
+    private: bool = False  # it may have been planned from the user's documents, so it never goes to the web
+    facts: tuple[str, ...] = ()  # those that its section is being written from
+
+    @property
+    def sources(self) -> int:
+        return len(self.section.cited) if self.section else 0
+
+
+@dataclass
+class Notebook:
+    """With no file, it holds the pages of a quick answer."""
+
+    topic: str
+    file: SessionFile | None = None
+    index: Index = field(default_factory=Index)
+    seen: set[str] = field(default_factory=set)  # page keys
+    cycle: int = 0
+    areas: dict[str, Focus] = field(default_factory=dict)
+    found_in: dict[str, int] = field(default_factory=dict)  # each page's cycle
+    queries: list[str] = field(default_factory=list)
+    last_answer: Result | None = None
+    summary: Result | None = None
+    summary_is_current: bool = False
+
+    @classmethod
+    def open(cls, path: Path) -> "Notebook":
+        notebook = cls("", SessionFile(user_path(path).resolve()))
+        notebook.reload()
+        return notebook
+
+    def reload(self) -> None:
+        assert self.file
+        fresh = Notebook("", self.file)
+        public: int | None = None  # how many areas came before the first document
+        for entry in self.file.read():
+            if public is None and isinstance(entry, Finding) and entry.page.local:
+                public = len(fresh.areas)
+            fresh._apply(entry)
+        for focus in [] if public is None else list(fresh.areas.values())[public:]:
+            focus.private = True
+        fresh.topic = fresh.topic or next(iter(fresh.areas), self.file.path.stem)
+        vars(self).update(vars(fresh))
+
+    @property
+    def question(self) -> Question:
+        return _question(self.topic)
+
+    @property
+    def queue(self) -> list[Focus]:
+        waiting = [focus for focus in list(self.areas.values()) if focus.state == "queued" and focus.priority]
+        return sorted(waiting, key=lambda focus: -focus.priority)
+
+    def add(self, entry: Entry) -> None:
+        if self.file:
+            self.file.append(entry)
+        self._apply(entry)
+
+    def focus(self, area: Area, cycle: int) -> Focus:
+        return self.areas.setdefault(area.title, Focus(area.title, area.priority, cycle))
+
+    def _apply(self, entry: Entry) -> None:
+        match entry:
+            case Header():
+                self.topic = self.topic or entry.topic
+            case Plan():
+                self.cycle = entry.cycle
+                for area in entry.areas:
+                    self.focus(area, entry.cycle)
+            case Area():
+                self.focus(entry, self.cycle).priority = entry.priority
+            case Finding(page=page):
+                self.index.add(page)
+                self.seen |= {page_key(page.url), page_key(entry.address or page.url)}
+                self.found_in.setdefault(page.url, max(1, self.cycle))
+                self.summary_is_current = False
+            case Writing(result=result):
+                result.sources = [self._source(source.n, source.url) for source in result.sources]
+                if entry.kind == SECTION:
+                    focus = self.focus(Area(result.question, 3), self.cycle)
+                    focus.state, focus.section = "done", result
+                    self.summary_is_current = False
+                elif entry.kind in (SUMMARY, ANSWER):
+                    self.last_answer = result
+                if entry.kind == SUMMARY:
+                    self.summary, self.summary_is_current = result, True
+
+    def _source(self, number: int, url: str) -> Source:
+        return Source(number, url, *self.index.titles.get(url, (url, "")))
+
+    def cite(self, result: Result, *, evidence: bool = False) -> Result:
+        """Number the result's sources in order of appearance. Numbers already given stay."""
+        quotes = [quote for claim in result.claims for quote in claim.quotes] + (result.evidence if evidence else [])
+        known = {source.url for source in result.sources}
+        for url in dict.fromkeys(quote.url for quote in quotes if quote.url not in known):
+            result.sources.append(self._source(len(result.sources) + 1, url))
+        return result
+
+    def locate(self, claim: Claim, language: Language) -> Claim | None:
+        """A stored claim with its quotes found again in their pages, or None if the user has edited one away."""
+        found = [self.index.sentence(quote, language) for quote in claim.quotes]
+        return replace(claim, quotes=tuple(one.quote for one in found if one)) if all(found) else None
+
+    def close(self) -> None:
+        if self.file:
+            self.file.close()

@@ -1,0 +1,1 @@
+"""One layout of a result, drawn as Markdown, HTML or terminal text."""

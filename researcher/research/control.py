@@ -1,0 +1,196 @@
+"""One piece of research as its user steers it: start, pause, ask, stop."""
+
+import asyncio
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from ..answer.agent import deep_answer
+from ..answer.follow_up import in_context
+from ..answer.gather import Gatherer
+from ..answer.notebook import Focus, Notebook
+from ..answer.quick import PAGES, answer
+from ..answer.tools import Tools
+from ..errors import ResearchError, SessionError, UsageError
+from ..events import Meter, Notice, ResearchEnded, emit, listening, waiting
+from ..render.result import Result
+from ..results import Area, Stats
+from ..session import export
+from ..session.records import ANSWER, ASSESSMENT, SUMMARY, Writing
+from ..util.text import one_line, shorten
+from . import report
+from .loop import Limits, ResearchLoop
+from .turns import Turns
+
+
+@dataclass(frozen=True)
+class Status:
+    topic: str
+    state: str  # running, paused or stopped
+    cycle: int
+    pages: int
+    stats: Stats  # since this program opened the session
+    areas: list[Focus]  # this cycle's, and any still to do
+    new_pages: list[int]  # for each cycle
+
+
+class SessionControl:
+    def __init__(self, tools: Tools, notebook: Notebook) -> None:
+        self.notebook = notebook
+        self.meter = Meter()
+        self.error: ResearchError | None = None  # what ended the loop, if anything did
+        self._tools = tools
+        self._turns = Turns()
+        self._loop: ResearchLoop | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._paused = False
+        self.closed = False
+
+    @property
+    def running(self) -> bool:
+        return self._task is not None and not self._task.done()
+
+    @property
+    def state(self) -> str:
+        return "stopped" if not self.running else "paused" if self._paused else "running"
+
+    def status(self) -> Status:
+        """Safe to call from any thread."""
+        notebook = self.notebook
+        known = list(notebook.areas.values())
+        latest = known[-1].cycle if known else 0  # while the next plan is being made, the last one
+        areas = [replace(focus) for focus in known if focus.cycle == latest or focus.state != "done"]
+        by_cycle = Counter(list(notebook.found_in.values()))
+        new_pages = [by_cycle[cycle] for cycle in range(1, notebook.cycle + 1)]
+        shown = [focus for focus in areas if focus.priority]
+        stats = self.meter.read()
+        return Status(notebook.topic, self.state, notebook.cycle, len(notebook.index), stats, shown, new_pages)
+
+    async def start(self, limits: Limits) -> None:
+        """Start the loop, or let a paused one go on."""
+        self._set_paused(False)
+        if not self.running:
+            assert self.notebook.file
+            self.notebook.file.lock()
+            await self._follow_edits()
+            self._loop = ResearchLoop(self._tools, self.notebook, self._turns, limits)
+            self._task = asyncio.create_task(self._run(self._loop))
+
+    async def _run(self, loop: ResearchLoop) -> None:
+        self.error = None
+        try:
+            reason = await loop.run()
+        except ResearchError as error:
+            self.error, reason = error, str(error)
+        except Exception as error:  # a fault of ours must not cost the user a night's findings
+            self.error = ResearchError(f"Research stopped on an internal error: {error!r}. The findings are safe.")
+            self.error.__cause__, reason = error, str(self.error)
+        emit(ResearchEnded(reason, failed=self.error is not None))
+
+    async def wait(self) -> None:
+        if self._task:
+            await asyncio.wait([self._task])
+
+    async def pause(self) -> None:
+        self._set_paused(self.running)
+
+    def _set_paused(self, paused: bool) -> None:
+        if paused != self._paused:
+            self._paused = paused
+            self._turns.hold() if paused else self._turns.release()
+
+    async def halt(self) -> None:
+        if self._task:
+            self._task.cancel()
+        await self.wait()
+        self._set_paused(False)
+
+    async def steer(self, title: str, priority: int) -> None:
+        title = shorten(one_line(title), 200)
+        if not title or priority not in range(6):
+            raise UsageError("A focus area needs a title, and a priority from 1 to 5 (0 drops it).")
+        title = next((known for known in self.notebook.areas if known.lower() == title.lower()), title)
+        self.notebook.add(Area(title, priority))
+        if self._loop:
+            self._loop.wake.set()
+
+    async def findings(self) -> Result:
+        await self._follow_edits()
+        return await asyncio.to_thread(report.key_findings, self.notebook, 8)
+
+    async def current_report(self) -> Result:
+        """The stored summary if it still stands; or else one made now from the stored sections and quotes."""
+        await self._follow_edits()
+        notebook = self.notebook
+        assert notebook.file
+        result, language = notebook.summary, notebook.question.language
+        if result and notebook.summary_is_current:
+            lists = [result.lead, *(section.claims for section in result.sections)]
+            located = [[notebook.locate(claim, language) for claim in claims] for claims in lists]
+            if all(map(all, located)):
+                for claims, found in zip(lists, located, strict=True):
+                    claims[:] = filter(None, found)
+                result.session_file = str(notebook.file.path)
+                return result
+        if result:
+            emit(Notice("The findings have changed since the summary, so the report is made afresh, with no model."))
+        result = await report.summarise(self._tools, notebook, use_model=False)
+        result.session_file = str(notebook.file.path)
+        return result
+
+    async def assess(self) -> Result:
+        await self._tools.connect()
+        with self._turns.first(), listening(meter := Meter()):
+            return self._record(ASSESSMENT, await report.assess(self._tools, self.notebook), meter)
+
+    async def ask(self, text: str, *, web: bool = False, deep: bool = False) -> Result:
+        """Answer from the findings, ahead of background work. With `web`, first add what a search finds."""
+        with self._turns.first(), listening(meter := Meter()):
+            await (self._tools.prepare() if web else self._tools.connect())
+            await self._follow_edits()
+            self.notebook.queries = []
+            if deep:
+                result = await deep_answer(self._tools, text, self.notebook.last_answer, self.notebook, look=web)
+                return self._record(ANSWER, result, meter)
+            question, earlier = in_context(text, self.notebook.last_answer)
+            if web:
+                async with Gatherer(self._tools, self.notebook) as gatherer:
+                    await gatherer.gather(question.text, PAGES, question.text)
+            return self._record(ANSWER, await answer(self._tools, self.notebook, question, earlier), meter)
+
+    async def summarise(self, *, use_model: bool = True) -> Result:
+        await self.halt()
+        await self._tools.connect()
+        await self._follow_edits()
+        result = await report.summarise(self._tools, self.notebook, use_model=use_model)
+        self._record(SUMMARY, result, self.meter)
+        assert self.notebook.file
+        path = self.notebook.file.path.with_suffix(".md" if self.notebook.file.path.suffix != ".md" else ".summary.md")
+        try:
+            export.save(result, path)
+        except ResearchError as error:
+            emit(Notice(str(error), warning=True))
+        return result
+
+    def _record(self, kind: str, result: Result, meter: Meter) -> Result:
+        """The user gets the result even when the file can't take it."""
+        assert self.notebook.file
+        result.session_file, result.stats = str(self.notebook.file.path), meter.read()
+        try:
+            self.notebook.add(Writing(kind, result))
+        except SessionError as error:
+            self.notebook.last_answer = result
+            emit(Notice(f"This is not saved. {error}", warning=True))
+        if self.closed:  # while this was being written, so nothing else will let go of the file
+            self.notebook.close()
+        return result
+
+    async def _follow_edits(self) -> None:
+        file = self.notebook.file
+        if file and file.path.exists() and file.edited and not self.running:
+            with waiting("the edited session file to be read"):
+                await asyncio.to_thread(self.notebook.reload)
+
+    async def close(self) -> None:
+        self.closed = True
+        await self.halt()
+        self.notebook.close()

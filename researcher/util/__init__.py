@@ -1,0 +1,1 @@
+"""Small helpers that know nothing of research: text, addresses, HTTP, threads and the cache."""

@@ -1,0 +1,1 @@
+"""Whether stored text supports a sentence, and what other sites say of it."""
