@@ -1,14 +1,29 @@
-"""Score `check_claim` on labelled claims, and on supported claims with one thing altered."""
+"""Score the check on labelled claims, and on supported claims with one thing altered."""
 
+import argparse
+import asyncio
 import json
 import lzma
 import random
 import re
-import sys
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from researcher import check_claim
+from researcher.config import Settings
+from researcher.models.finder import ModelFinder
+from researcher.results import Page
+from researcher.retrieve.language import language
+from researcher.retrieve.passages import page_sentences, split_sentences
+from researcher.util.cache import Cache
+from researcher.verify.check import checker_for
+from researcher.verify.opinion import supports
+from researcher.verify.support import premise_of, with_neighbours
+
+from .scoring import load
 
 NAMES = ["Henderson", "Okafor", "Lisbon", "Toyota", "Margaret", "Nebraska", "Ivanov", "Princeton"]
 
@@ -49,23 +64,66 @@ ALTERATIONS: dict[str, Callable[[str, str, random.Random], str | None]] = {
 }
 
 
-def main(path: str) -> None:
+def shares(name: str, passed: list[bool]) -> None:
+    print(f"passed, of {len(passed)} {name}: {sum(passed) / len(passed):.1%}", flush=True)
+
+
+@contextmanager
+def timed(count: int) -> Iterator[None]:
+    check_claim("It loads.", "It loads now.")
+    start, cpu = time.monotonic(), time.process_time()
+    yield
+    wall, cpu = time.monotonic() - start, time.process_time() - cpu
+    print(f"{wall / count * 1000:.0f} ms a claim, {cpu / count * 1000:.0f} ms of CPU")
+
+
+def wice(path: Path) -> None:
     with lzma.open(path, "rt", encoding="utf-8") as file:
         rows = [(row["label"], row["claim"], "\n".join(row["page"])) for row in map(json.loads, file)]
-    start = time.monotonic()
-    checks = [(label, check_claim(claim, page)) for label, claim, page in rows]
-    print(f"{(time.monotonic() - start) / len(rows) * 1000:.0f} ms a claim")
+    with timed(len(rows)):
+        checks = [(label, check_claim(claim, page)) for label, claim, page in rows]
     good, bad = ([check.score for label, check in checks if label == name] for name in ("supported", "not_supported"))
     print(f"AUC {sum((one > two) + (one == two) / 2 for one in good for two in bad) / len(good) / len(bad):.3f}")
     for name in ("supported", "partially_supported", "not_supported"):
-        passed = [check.verdict == "supported" for label, check in checks if label == name]
-        print(f"passed, of {len(passed)} {name}: {sum(passed) / len(passed):.1%}")
+        shares(name, [check.verdict == "supported" for label, check in checks if label == name])
     for name, alter in ALTERATIONS.items():
         luck = random.Random(1)
         altered = [(alter(claim, page, luck), page) for label, claim, page in rows if label == "supported"]
-        passed = [check_claim(claim, page).verdict == "supported" for claim, page in altered if claim]
-        print(f"passed, of {len(passed)} with {name} altered: {sum(passed) / len(passed):.1%}")
+        shares(f"with {name} altered", [check_claim(*pair).verdict == "supported" for pair in altered if pair[0]])
+
+
+def pairs(path: Path) -> list[tuple[str, str, list[str]]]:
+    """Label, sentence and sources: from pairs, or from each sentence of six words or more in whole replies."""
+    rows = load(path)
+    if "reply" not in rows[0]:
+        return [(row["label"], row["claim"], [row["source"]]) for row in rows]
+    lines = ((row, re.sub(r"^\s*([-*]|\d+\.)\s+|\*\*", "", line)) for row in rows for line in row["reply"].split("\n"))
+    said = ((row, text) for row, line in lines for text in split_sentences(line) if len(text.split()) >= 6)
+    return [("faithful" if row["faithful"] else "unfaithful", text, row["passages"]) for row, text in said]
+
+
+async def meaning(path: Path, model_name: str) -> None:
+    """With a model, sentences are checked as the writer checks them."""
+    rows, passed = pairs(path), defaultdict(list)
+    finder = ModelFinder(Settings(model=model_name), Cache(None))
+    model, checker, asked = await finder.find(), checker_for(""), 0
+    with timed(len(rows)):
+        for label, claim, sources in rows:
+            pages = [Page(str(number), "", text) for number, text in enumerate(sources)]
+            check = checker.check(claim, [one for page in pages for one in page_sentences(page, language("en"))])
+            agreed = check.verdict == "supported"
+            if model and agreed and not check.sure:
+                agreed, asked = await supports(model, premise_of(with_neighbours(check.support)), claim), asked + 1
+            passed[label].append(agreed)
+    await finder.close()
+    for label, verdicts in passed.items():
+        shares(label, verdicts)
+    print(f"the language model was asked about {asked}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path, help="WiCE claims (.xz), pairs of source and claim, or rated replies")
+    parser.add_argument("--model", default="none", help="the second judge, for pairs and replies")
+    options = parser.parse_args()
+    wice(options.file) if options.file.suffix == ".xz" else asyncio.run(meaning(options.file, options.model))

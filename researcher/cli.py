@@ -35,6 +35,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "--search-limit": {"metavar": "N", "type": int, "help": "stop research after this many paid searches"},
     "--no-cache": {"action": "store_false", "dest": "cache", "help": "neither read nor write the disk cache"},
     "--config": {"metavar": "FILE", "help": "an llm_config.py to use"},
+    "--verbose": {"action": "store_true", "help": "log prompts, replies and scores to stderr"},
     "--json": {"action": "store_true", "help": "print the result as JSON"},
 }
 
@@ -87,6 +88,10 @@ def main(argv: list[str] | None = None, home: Path | None = None) -> int:
     arguments = _parser().parse_args(argv)
     given = vars(arguments)
     arguments.json, arguments.home = given.get("json", False), home
+    if given.get("verbose"):
+        from .ui import log
+
+        log.start()
     options = {name: value for name, value in given.items() if name in config.Settings.__dataclass_fields__}
     try:
         if arguments.command == "doctor":

@@ -1,5 +1,6 @@
 """The values that pass between the layers and out to callers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -43,20 +44,37 @@ class Quote:
     after: str = field(default="", compare=False)
 
 
+Shape = Literal["sentence", "item", "step", "row", "code"]
+
+
+def cells_of(row: str) -> list[str]:
+    return [cell.strip() for cell in row.strip().removeprefix("|").removesuffix("|").split("|")]
+
+
+def row_of(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
 @dataclass(frozen=True)
 class Claim:
-    """One sentence shown to the user: the model's, once checked; a source's own; or a marked inference."""
+    """One statement shown to the user.
+
+    It is `written` by the model and checked, `quoted` from a source, a `calculation` done by code from cited figures,
+    or an `inference` from those. `framing`, such as a lead-in or a table's header, claims nothing.
+    """
 
     text: str
-    kind: Literal["written", "quoted", "inference"]
+    kind: Literal["written", "quoted", "calculation", "inference", "framing"]
     quotes: tuple[Quote, ...] = ()
     sites: int = 1  # independent sites that back it
     about: str = ""  # for a quote that doesn't name its subject: the heading above it that does
+    shape: Shape = "sentence"
 
     @property
     def wording(self) -> str:
         """As plain text, with a source's own words in quotation marks."""
-        return f"{self.about}{': ' * bool(self.about)}“{self.text}”" if self.kind == "quoted" else self.text
+        in_marks = self.kind == "quoted" and self.shape != "code"
+        return f"{self.about}{': ' * bool(self.about)}“{self.text}”" if in_marks else self.text
 
 
 @dataclass(frozen=True)
@@ -152,10 +170,12 @@ class Writeup:
     session_file: str | None = None
     stats: Stats = field(default_factory=Stats)
     steps: list[Step] = field(default_factory=list)
+    dated: bool = False  # the question is about what is newest, so the answer gives its sources' dates
 
     @property
     def claims(self) -> list[Claim]:
-        return [*self.lead, *(claim for section in self.sections for claim in section.claims)]
+        said = [*self.lead, *(claim for section in self.sections for claim in section.claims)]
+        return [claim for claim in said if claim.kind != "framing"]
 
     @property
     def cited(self) -> list[Source]:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from researcher import Researcher
+from researcher.models import catalogue, download
 
 from .pages import PAGES
 from .servers import Ollama, Web
@@ -17,16 +18,23 @@ settings.register_profile("quick", derandomize=True, max_examples=150, deadline=
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def small_models():
+    """Tests use the real small models, which are downloaded once."""
+    for model in catalogue.ALL:
+        for name in (download.TOKENIZER, model.weights):
+            download.fetch(model, name)
+
+
 @pytest.fixture(autouse=True)
 def private_environment(tmp_path, monkeypatch):
-    """No test sees the user's settings, cache, proxy or Ollama, and none downloads a model unless it asks to."""
+    """No test sees the user's settings, cache, proxy or Ollama."""
     for name in list(os.environ):
         if name.startswith(("WEB_LLM_", "OPENAI_", "ANTHROPIC_", "OLLAMA_HOST")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("WEB_LLM_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("WEB_LLM_SESSIONS_DIR", str(tmp_path / "sessions"))
-    monkeypatch.setenv("WEB_LLM_EMBEDDINGS", "false")
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")  # so that no test can reach the real ones
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:1")
     monkeypatch.setattr("researcher.web.fetch.GAP", 0)

@@ -101,6 +101,8 @@ class Web(Server):
 def faithful(body):
     """Behaves as a good model would: plans five areas, and repeats the first thing that it is shown."""
     prompt = body["messages"][-1]["content"]
+    if prompt.endswith("Reply yes or no."):
+        return "Yes"
     if "answered" in body.get("format", {}).get("properties", {}):
         return json.dumps({"answered": True, "missing": ["pension costs"]})
     if "action" in body.get("format", {}).get("properties", {}):

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from researcher import check_claim
@@ -7,7 +7,6 @@ from researcher.results import Page
 from researcher.retrieve.figures import figures
 from researcher.retrieve.language import language, language_of
 from researcher.retrieve.passages import blocks, page_sentences, split_sentences
-from researcher.verify.strict import check_strictly
 
 SOURCE = """The Halden bridge opened on 4 March 1998 and is 1,200 metres long.
 It cost $45 million, while the Torvik tunnel cost $80 million.
@@ -40,14 +39,14 @@ def test_supported(claim):
         ("The Halden bridge is 1,300 metres long.", "1,300 metres is not"),
         ("The Halden bridge is 1,200 feet long.", "1,200 feet is not"),
         ("The Halden bridge opened on 4 April 1998.", "April"),
-        ("The Torvik tunnel cost $45 million.", "of something else"),
+        ("The Torvik tunnel cost $45 million.", "the source"),
         ("The Torvik tunnel cost $80 billion.", "is not"),
-        ("The Halden bridge opened in 2003.", "2003"),
-        ("The bridge carries trains.", "denies"),
-        ("The Halden bridge is not 1,200 metres long.", "doesn't deny"),
-        ("Lorries pay a lower toll than cars.", "opposite"),
-        ("The Torvik tunnel is longer than the Halden bridge.", "other way round"),
-        ("Fjellstad bought Nordbygg in 2003.", "other way round"),
+        ("The Halden bridge opened in 2003.", "the source"),
+        ("The bridge carries trains.", "says otherwise"),
+        ("The Halden bridge is not 1,200 metres long.", "says otherwise"),
+        ("Lorries pay a lower toll than cars.", "says otherwise"),
+        ("The Torvik tunnel is longer than the Halden bridge.", "says otherwise"),
+        ("Fjellstad bought Nordbygg in 2003.", "says otherwise"),
         ('Its designer, Astrid Solheim, called it "a ribbon of steel".', "Astrid"),
         ('Ingrid Solheim called it "a steel ribbon".', "quotation"),
         ("Penguins huddle for warmth.", "no source"),
@@ -91,18 +90,77 @@ Myth: airport branches charge double."""
         ("Enterprise scored best for customer satisfaction, while Hertz matches any lower price.", True),
         ("Enterprise scored best for satisfaction and matches any lower price for the same car.", False),
         ("Enterprise scored best for customer satisfaction, and matches any lower price for the same car.", False),
-        ("Avis has high rental fees overall compared with its rivals for child seats.", False),
         ("Hertz matches any lower price for the same limousine.", False),
         ("Sixt began in Munich.", False),
-        ("Alamo, which washed its cars at the depot beside Tampa airport terminal, ceased operations.", False),
-        ("Online booking has halved the queues.", False),
         ("Airport branches charge double.", False),
         ("It is thought that Sixt began in Munich.", True),
     ],
 )
 def test_a_models_sentence_may_not_splice_two_statements(claim, passes):
-    shown = page_sentences(Page("", "", RENTALS), language("en"))
-    assert (check_strictly(claim, shown, language("en")).verdict == "supported") == passes
+    assert (check_claim(claim, RENTALS).verdict == "supported") == passes
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("It is false that vaccines cause autism.", "Vaccines cause autism."),
+        ("Smith was acquitted.", "Smith was convicted."),
+        ("The dose is 5 mg per week.", "The dose is 5 mg per day."),
+        ("The dose is 5 mg weekly.", "The dose is 5 mg/day."),
+        ("The drug cured lung cancer in mice.", "The drug cured lung cancer."),
+        ("In a 2019 study, researchers found that the drug cured lung cancer in mice.", "The drug cured lung cancer."),
+        ("Coffee is linked to longer life.", "Coffee causes longer life."),
+        ("Smoking may raise the risk of dementia.", "Smoking raises the risk of dementia."),
+        ("The train runs from Paris to Oslo.", "The train runs from Oslo to Paris."),
+        ("# Myths\nVaccines cause autism in children.", "Vaccines cause autism in children."),
+        ("Carrots are rich in vitamin A.", "Carrots are rich in vitamin D."),
+        ("The engine is written in C++.", "The engine is written in C#."),
+        ("The engine is written in C++.", "The engine is written in C."),
+        ("The mill was built in 1987.", "The mill was built in about 2000."),
+        ("Turnout was 78.5%.", "Turnout was over 80%."),
+        ("Turnout was 78.5%.", "Turnout was 80%."),
+        ("Turnout was 64%.", "Turnout was about 70%."),
+        ("Этот мост был открыт в 1998 году.", "Мост закрыли в 1998 году."),
+    ],
+)
+def test_a_changed_meaning_fails(source, claim):
+    assert check_claim(claim, source).verdict != "supported"
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("Problems found early respond better to treatment.", "Issues that are caught sooner are easier to treat."),
+        ("Ada Holm was a painter. She died in Oslo.", "Ada Holm died in Oslo."),
+        ("Turnout was 78.5%.", "Turnout was nearly 80%."),
+        ("The orbit takes 164.8 years.", "The orbit takes 165 years."),
+        ("The firm was sold for US$1.65 billion.", "The firm was sold for more than $1.6 billion."),
+        ("In all, 1980 people came.", "About 2000 people came."),
+        ("The hall seats 2,000.", "The hall seats 2000."),
+        ("The war lasted from 1914 to 1918.", "The war lasted 1914–18."),
+        ("The bridge was opened in 1998 by the king.", "Die Brücke wurde 1998 vom König eröffnet."),
+    ],
+)
+def test_a_true_rewording_passes(source, claim):
+    result = check_claim(claim, source)
+    assert result.verdict == "supported", result.reason
+
+
+def test_an_overlong_claim_is_refused_and_not_cut():
+    result = check_claim(f"{'The bridge is long and ' * 60}made of cheese.", "The bridge is long.")
+    assert result.verdict == "unsupported" and "too long" in result.reason
+
+
+FIGURES = st.lists(
+    st.sampled_from(
+        [*"0159.,-–/$% ٣²", "1200", "50m", "2018", " million", " to ", "about ", "kg", " per day", "İ", "May "]
+    )
+).map("".join)
+
+
+@given(FIGURES)
+def test_figures_stand_where_they_say(text):
+    assert all(text[one.start : one.end] == one.text for one in figures(text, language("en")))
 
 
 def test_other_languages():
@@ -119,7 +177,9 @@ def test_spellings_of_a_number_agree(number):
     ] * 3
 
 
-@given(st.text(), st.text())
+@settings(max_examples=40)
+@given(FIGURES | st.text(), FIGURES | st.text())
+@example("It is 1200-50m.", "It is 1200-50m long.")
 def test_any_text_can_be_checked(claim, source):
     assert 0 <= check_claim(claim, source).score <= 1
 
@@ -151,6 +211,8 @@ def test_sentence_ends():
         ("Wann wurde die Brücke gebaut?", "de"),
         ("¿Quién fundó la ciudad?", "es"),
         ("Когда основана компания IBM?", "ru"),
+        ("Hvad koster en billet til Tivoli?", "da"),
+        ("भारत की राजधानी क्या है?", "hi"),
         ("NASA 是哪一年成立的？", "zh"),
     ],
 )

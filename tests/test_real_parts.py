@@ -14,7 +14,7 @@ from researcher.models.discover import choose
 from researcher.models.ollama import OllamaServer
 from researcher.models.openai import Server
 
-from .conftest import need, notices
+from .conftest import need
 from .pages import QUESTION
 
 MODEL = "smollm2:135m"
@@ -111,8 +111,7 @@ def test_llama_cpp_tells_its_slots_and_refuses_an_overlong_prompt(llama_url):
 def test_meaning_finds_what_words_alone_rank_lower(make, web):
     web.add("/kit", "Sourdough baking kit", "Our sourdough loaf tins are hot sellers.", "<h2>Method</h2>",
             "Bake the sourdough loaf in an oven heated to 240 degrees.")  # fmt: skip
-    researcher = make(embeddings=True, model="none")
-    need(researcher.ranks_by_meaning(), "the embedding model can't be downloaded")
+    researcher = make(model="none")
     assert "240" in researcher.quick_search("What temperature for a sourdough loaf?").evidence[0].text
 
 
@@ -122,16 +121,6 @@ def test_pages_that_only_share_the_questions_words_are_not_passed_off_as_a_repor
             "A change of owner in 1994 moved its printing to a press in Leeds.",
             "It sells few copies in Europe.")  # fmt: skip
     web.add("/south", "Southern Europe", "Olives and vines grow in the dry summers. A press makes the oil.")
-    researcher = make(embeddings=True, model="none")
-    need(researcher.ranks_by_meaning(), "the embedding model can't be downloaded")
+    researcher = make(model="none")
     result = researcher.research("How did the printing press change Europe, and who opposed it?", cycles=1)
     assert "passing mentions" in result.note and "bingo" not in result.report
-
-
-def test_without_the_embedding_model_it_ranks_by_words_and_says_so(make, events, monkeypatch):
-    def offline(*_):
-        raise OSError("no network")
-
-    monkeypatch.setattr("researcher.retrieve.embed.model_file", offline)
-    assert "2084" in make(embeddings=True).quick_search(QUESTION).answer
-    assert "words alone" in notices(events)

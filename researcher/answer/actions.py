@@ -1,11 +1,11 @@
 """What the browsing agent's model may ask for, and how its reply is validated."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from ..models.replies import json_object
 from ..retrieve.passages import addresses_model
 from ..util.text import ADDRESS, one_line
 
@@ -38,11 +38,8 @@ def kinds(choices: Sequence[Choice]) -> list[Kind]:
 
 def parse(reply: str, choices: Sequence[Choice]) -> Action | None:
     """None unless it is a whole action that can be taken. Some servers ignore the schema."""
-    try:
-        given = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
-        kind, target = given["action"], one_line(str(given.get("input") or ""))
-    except (ValueError, LookupError, RecursionError):
-        return None
+    given = json_object(reply)
+    kind, target = given.get("action"), one_line(str(given.get("input") or ""))
     if kind == "answer":
         return Action("answer")
     if ADDRESS.search(target) or addresses_model(target):

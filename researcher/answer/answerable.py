@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from ..retrieve.index import Index
-from ..retrieve.language import HAN_RUN, TOKEN
+from ..retrieve.language import HAN_RUN, TOKEN, has_term
 from ..retrieve.passages import sentences
 from ..retrieve.question import Question
 from ..retrieve.rank import RERANKED, Passage
-from ..verify.faults import has_term
 
 # A passage may hold the answer if its relevance, plus this much for having every word of the question, is enough.
 WORDS_WORTH = 8

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from ..retrieve.embed import Embedder
+from ..retrieve.figures import months
 from ..retrieve.index import Index
-from ..retrieve.names import months, name_spans
+from ..retrieve.language import has_term
+from ..retrieve.names import name_spans
 from ..retrieve.passages import Sentence, sentences
 from ..retrieve.question import Question
 from ..retrieve.rank import Passage, likeness
-from ..verify.faults import has_term
 
 PASSAGES = 3  # the best few are searched for names, each with the sentences of its block
 SENTENCES = 14
@@ -106,7 +107,7 @@ def is_named(title: str, question: Question) -> bool:
 def _names(sentence: Sentence) -> Iterator[str]:
     for span in name_spans(sentence.reading, sentence.language):
         name = re.sub(r"['’]s$", "", span)
-        if 2 < len(name) <= 60 and not (months(name) and " " not in name):
+        if 2 < len(name) <= 60 and not (months(f"in {name}") and " " not in name):
             yield name
             if place := re.fullmatch(r"[\w ]*(?:Region|Province|District|County|State|City) of (.+)", name):
                 yield place[1]

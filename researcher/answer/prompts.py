@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Any
 
 from ..models.base import Request
+from ..models.replies import object_schema, strings_schema
 from ..render.result import Result
 from ..retrieve.language import words
 from ..retrieve.question import Question
@@ -12,15 +12,8 @@ from ..retrieve.rank import Passage, tokens
 from ..util.text import shorten
 from .actions import Choice, kinds
 
+NOT_FOUND = "NOT FOUND"
 _SYSTEM = "You are a careful research assistant."
-
-
-def _strings(least: int, most: int) -> dict[str, Any]:
-    return {"type": "array", "items": {"type": "string"}, "minItems": least, "maxItems": most}
-
-
-def _object(**fields: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 def _in_language(question: Question) -> str:
@@ -66,7 +59,7 @@ def plan(question: Question, covered: Sequence[str], phrases: Sequence[str], mis
         found += [f"The sources mention: {'; '.join(phrases)}."] * bool(phrases)
         lines += [*found, "Give five new, narrower headings on specific people, events, methods or figures."]
     prompt = "\n".join(lines) + _in_language(question)
-    return Request(_PLAN, prompt, _scale(question, 120), _object(headings=_strings(5, 5)))
+    return Request(_PLAN, prompt, _scale(question, 120), object_schema(headings=strings_schema(5, 5)))
 
 
 def section(question: Question, passages: Sequence[Passage]) -> Request:
@@ -105,7 +98,7 @@ def action(
     lines += [f"Pages: {pages}"] * bool(pages)
     how = "; ".join(f'"{kind}" {_ACTIONS[kind]}' for kind in offered)
     lines.append(f'Choose an action: {how}. Reply as JSON with "action" and "input".')
-    shape = _object(action={"type": "string", "enum": offered}, input={"type": "string"})
+    shape = object_schema(action={"type": "string", "enum": offered}, input={"type": "string"})
     return Request(_SYSTEM, _asking(question, passages, earlier) + "\n".join(lines), _scale(question, 60), shape)
 
 
@@ -132,4 +125,6 @@ def assess(question: Question, passages: Sequence[Passage]) -> Request:
         "Do the notes answer the question? Name up to three subtopics that are still missing, in a few words each."
         f'{_in_language(question)} Reply as JSON: {{"answered": true or false, "missing": [...]}}'
     )
-    return Request(_SYSTEM, prompt, _scale(question, 90), _object(answered={"type": "boolean"}, missing=_strings(0, 3)))
+    return Request(
+        _SYSTEM, prompt, _scale(question, 90), object_schema(answered={"type": "boolean"}, missing=strings_schema(0, 3))
+    )

@@ -1,26 +1,26 @@
 """Answer one question from stored pages: the last step of a quick answer, and all of Q&A."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from ..events import ClaimWritten, emit
 from ..models.metered import AMPLE
 from ..render.result import Result
-from ..results import DISAGREE, NO_MODEL, Claim, Section
+from ..results import NO_MODEL, Claim, Section
 from ..retrieve.passages import Sentence
 from ..retrieve.question import Question
 from ..retrieve.rank import SHORTLIST, Passage, best_sentence, best_sentences, contenders, pack, rank
 from ..retrieve.standalone import is_filler, with_title
 from ..util.text import count, shorten
-from ..verify.corroborate import weigh
 from . import prompts
 from .answerable import plainly_answers, why_unanswered
+from .draft import Draft, OnClaim, quoted, repeats
 from .follow_up import in_context, not_again
 from .gather import Gatherer
 from .notebook import Notebook
 from .tools import Tools
 from .trails import Trail, narrowed
-from .writer import Draft, quoted, repeats, write
+from .weighing import weigh_into
 
 PAGES = 8
 
@@ -63,17 +63,15 @@ async def answer_from(
     sentences = await asyncio.to_thread(best_sentences, last_step, best, tools.reranker)
     told, budget = not_again(earlier, question, sentences), tools.budget
     asked, shown = narrowed(question, trails, budget) if trails else (question, contenders(passages, budget))
-    draft = Draft(shown, asked, publisher(result, notebook, question, told), substitute=True)
-    if tools.model:
-        length = 1 if budget < AMPLE else 3
-        if await write(tools.model, lambda notes: prompts.answer(asked, notes, length, earlier), "answer", draft):
-            result.written_by = tools.model.name
+    draft = Draft(tools, shown, question.language, publisher(result, tools, notebook, question, told))
+    length = 1 if budget < AMPLE else 3
+    if await draft.write(lambda notes: prompts.answer(asked, notes, length, earlier), "answer"):
+        result.written_by = tools.writer_name
     result.left_out = draft.left_out
-    guessed = draft.invented and not plainly_answers(asked, shown[0])
-    if (draft.declined or guessed) and not draft.claims:
+    if draft.failed and not draft.claims and not plainly_answers(asked, shown[0]):
         return decline(result, notebook, question, passages, "the model found no answer in them")
-    _quote_best(draft, [one for one in sentences if not last_step.misleads(one.reading)] or sentences)
-    quote_bridges(draft, trails)
+    await _quote_best(draft, [one for one in sentences if not last_step.misleads(one.reading)] or sentences)
+    await quote_bridges(draft, trails)
     if not any(claim.kind != "quoted" for claim in draft.claims):
         result.written_by = NO_MODEL
     if not draft.claims:
@@ -82,52 +80,40 @@ async def answer_from(
     return notebook.cite(result, evidence=True)
 
 
-def _quote_best(draft: Draft, sentences: Sequence[Sentence]) -> None:
+async def _quote_best(draft: Draft, sentences: Sequence[Sentence]) -> None:
     """A source's own words cost no tokens, and show the reader what the answer stands on."""
     written = any(claim.kind == "written" for claim in draft.claims)
     for sentence in sentences[: 1 if written else 3]:
         adds = len(sentence.terms) > 3 and not draft.cites(sentence) and not is_filler(sentence)
         if not draft.claims or (len(draft.claims) < 2 and adds):
-            draft.keep(quoted(with_title(sentence)))
+            await draft.keep(quoted(with_title(sentence)))
 
 
-def quote_bridges(draft: Draft, trails: Sequence[Trail]) -> None:
+async def quote_bridges(draft: Draft, trails: Sequence[Trail]) -> None:
     """For each trail that the answer uses, show how it follows from the question."""
     for trail in trails:
         if any(draft.cites(sentence) for passage in trail.passages[:2] for sentence in passage.sentences):
             for bridge in reversed(trail.hop.bridges):
                 if not draft.cites(bridge):
-                    draft.keep(quoted(with_title(bridge)))
+                    await draft.keep(quoted(with_title(bridge)))
 
 
 def publisher(
-    result: Result, notebook: Notebook, question: Question, told: Sequence[Claim] = ()
-) -> Callable[[Claim], Claim | None]:
+    result: Result, tools: Tools, notebook: Notebook, question: Question, told: Sequence[Claim] = ()
+) -> OnClaim:
     """Adds each checked sentence to the direct answer, weighed against the other pages, and announces it."""
 
-    def publish(claim: Claim) -> Claim | None:
+    async def publish(claim: Claim) -> Claim | None:
         if repeats(claim, told, question.language, 0.9):
             return None
-        claim = weigh_into(result, claim, notebook, question)
+        claim = await weigh_into(result, claim, tools, notebook, question.language)
         result.lead.append(claim)
-        emit(ClaimWritten(notebook.cite(Result(result.question, lead=result.lead, sources=result.sources)), claim))
+        emit(
+            ClaimWritten(notebook.cite(Result(result.question, lead=list(result.lead), sources=result.sources)), claim)
+        )
         return claim
 
     return publish
-
-
-def weigh_into(result: Result, claim: Claim, notebook: Notebook, question: Question) -> Claim:
-    """The claim with its independent support. If a site gives another figure, both go into the result's disputes."""
-    weighed = weigh(claim, notebook.index, question.language)
-    if weighed.against:
-        if not any(section.title == DISAGREE for section in result.sections):
-            result.sections.append(Section(DISAGREE))
-        disputes = next(section for section in result.sections if section.title == DISAGREE).claims
-        ours = claim.quotes[0]
-        for side in (Claim(ours.text, "quoted", (ours,)), quoted(weighed.against)):
-            if len(disputes) < 6 and all(side.quotes != other.quotes for other in disputes):
-                disputes.append(side)
-    return weighed.claim
 
 
 def decline(result: Result, notebook: Notebook, question: Question, passages: Sequence[Passage], lack: str) -> Result:

@@ -1,23 +1,28 @@
 """The parts that every depth of research works with."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any
 
 from ..config import Settings
 from ..events import Notice, PageSkipped, emit, waiting
+from ..models import catalogue
 from ..models.metered import MIN_BUDGET, MeteredModel
+from ..models.small import SmallModels
 from ..results import NO_MODEL
 from ..retrieve.embed import Embedder
 from ..retrieve.index import Index
+from ..retrieve.language import Language
+from ..retrieve.rank import Passage
 from ..retrieve.rerank import Reranker
 from ..search.chain import SearchChain
-from ..util.text import count, one_line, shorten
-from ..util.threads import in_daemon_thread
+from ..util.text import count
+from ..verify.check import Checker, model_for
 from ..web.documents import read_documents
 from ..web.reader import Reader
 
-DOWNLOAD_WAIT = 20  # seconds; a slower download goes on in the background
+BY_WORDS = "Passages are ranked by their words alone."
+UNCHECKED = "The model's sentences can't be checked without it, so you get the sources' own words."
 
 
 class Tools:
@@ -40,8 +45,7 @@ class Tools:
         self._model_found = False
         self._connecting = asyncio.Lock()
         self._preparing = asyncio.Lock()
-        self._embedding: asyncio.Task[None] | None = None
-        self._embedding_waited = False
+        self._small = SmallModels(may_download=settings.embeddings)
         self._background: set[asyncio.Task[None]] = set()
 
     @property
@@ -54,14 +58,16 @@ class Tools:
         return self.model.budget if self.model else self.settings.evidence_tokens or MIN_BUDGET
 
     async def connect(self, *, again: bool = False) -> None:
-        """Find the model. It loads in the background, and so does the embedding model."""
+        """Find the model. It loads in the background, and so do the small models."""
         async with self._connecting:
-            self._start_embedder()
+            for model in (catalogue.EMBEDDER, catalogue.RERANKER) if self.settings.embeddings else ():
+                self._small.start(model)
             if again or not self._model_found:
                 self.model = await self._find_model()
                 self._model_found = True
                 if self.model:
                     self._start(self.model.load())
+                    self._small.start(catalogue.CHECKER)
 
     async def prepare(self) -> None:
         """Get ready to gather."""
@@ -76,28 +82,20 @@ class Tools:
                 emit(Notice(f"Read {count(len(index), 'document')}."))
 
     async def meaning(self) -> Embedder | None:
-        """The embedding model, if it can be had."""
-        self._start_embedder()
-        if self._embedding and not self._embedding.done() and not self._embedding_waited:
-            with waiting("the ranking model"):
-                done, _ = await asyncio.wait([self._embedding], timeout=DOWNLOAD_WAIT)
-            if not done and not self._embedding_waited:
-                self._embedding_waited = True
-                emit(Notice("The ranking models are still downloading; until then, ranking is by words alone.", True))
+        """The embedding model, if it can be had. Once it returns, `reranker` is set too, if that can."""
+        if self.settings.embeddings and not (self.embedder and self.reranker):
+            wanted = (self._small.get(model, BY_WORDS) for model in (catalogue.EMBEDDER, catalogue.RERANKER))
+            embedding, ranking = await asyncio.gather(*wanted)
+            self.embedder = Embedder(embedding) if embedding else None
+            self.reranker = Reranker(ranking) if ranking else None
         return self.embedder
 
-    def _start_embedder(self) -> None:
-        if self.settings.embeddings and not self._embedding:
-            self._embedding = self._start(self._load_embedder())
-
-    async def _load_embedder(self) -> None:
-        try:
-            self.embedder = await in_daemon_thread(Embedder)
-            self.reranker = await in_daemon_thread(Reranker)
-        except Exception as error:  # the hub client and the runtime have no common error
-            cause = shorten(one_line(str(error)), 90)
-            how = "without it" if self.embedder else "by words alone"
-            emit(Notice(f"A ranking model can't be loaded ({cause}), so passages are ranked {how}.", warning=True))
+    async def checker(self, language: Language, passages: Sequence[Passage] = ()) -> Checker | None:
+        """One for sentences in this language, written from these passages. None if it can't be had."""
+        texts = [passage.block.text for passage in passages[:1]]
+        model = await asyncio.to_thread(model_for, *texts) if language.code == "en" else catalogue.MULTILINGUAL_CHECKER
+        network = await self._small.get(model, UNCHECKED)
+        return Checker(network) if network else None
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)

@@ -1,6 +1,7 @@
 """A model as the engine uses it: with a deadline, counted tokens, and an evidence budget that follows its speed."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
@@ -11,6 +12,8 @@ from ..events import ModelUsed, Notice, Spent, emit, waiting
 from ..util.cache import HOUR, Cache
 from ..util.text import clean
 from .base import Model, Request, Usage
+
+log = logging.getLogger(__name__)
 
 MIN_BUDGET, MAX_BUDGET = 300, 3000  # tokens of evidence
 AMPLE = 600  # a model with this budget is quick enough to be asked for more
@@ -67,9 +70,16 @@ class MeteredModel:
             self._cache.put(*self._key, value=self._speed, seconds=24 * 30 * HOUR)
         return usage
 
+    async def reply(self, request: Request, purpose: str) -> str:
+        """The whole reply at once."""
+        texts = [""]
+        await self.write(request, purpose, texts.append)
+        return texts[-1]
+
     async def _stream(self, request: Request, on_text: Callable[[str], None]) -> Usage:
         text, pieces, usage = "", 0, None
         start = first = time.monotonic()
+        log.debug("prompt:\n%s\n%s", request.system, request.prompt)
         try:
             async with asyncio.timeout(DEADLINE), aclosing(self._model.stream(request)) as reply:
                 async for piece in reply:
@@ -82,6 +92,7 @@ class MeteredModel:
         except TimeoutError:
             raise ModelUnreachable(f"{self.name} took more than {DEADLINE} seconds to reply.") from None
         finally:
+            log.debug("reply, after %.1f s:\n%s", time.monotonic() - start, text)
             if usage or pieces:  # a broken-off reply has no counts, so estimate them
                 used = usage or Usage(request.size, pieces)
                 emit(ModelUsed(used.prompt_tokens, used.output_tokens, time.monotonic() - start))

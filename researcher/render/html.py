@@ -1,6 +1,7 @@
 """A result as one self-contained HTML page. It has no script, and its policy lets it load nothing."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from html import escape
 from urllib.parse import quote as percent_encode
 from zlib import crc32
@@ -18,6 +19,8 @@ _STYLE = """
   --link: light-dark(#0b57d0, #a8c7fa);
   h2 { font-size: 1.15rem; margin: 1.6rem 0 .5rem; padding: 0; }
   li { margin: .35rem 0; } a { color: var(--link); overflow-wrap: anywhere; } small { opacity: .7; }
+  table { border-collapse: collapse; } pre { overflow-x: auto; }
+  th, td { border: 1px solid #8886; padding: .3rem .6rem; text-align: left; }
   button { all: unset; color: var(--link); cursor: pointer; font-size: .85em; }
   button:focus-visible { outline: 2px solid; }
   [popover] { max-width: min(38rem, 85vw); padding: 1rem 1.4rem; border: 1px solid #8886; border-radius: .6rem; }
@@ -58,7 +61,12 @@ def fragment(result: Writeup) -> str:
             case layout.Paragraph():
                 return f"<p>{''.join(map(statement, part.statements))}</p>"
             case layout.Items():
-                return _within("ul", "li", map(statement, part.statements))
+                return _within("ol" if part.numbered else "ul", "li", map(statement, part.statements))
+            case layout.Table():
+                rows = (_within("tr", "td", map(statement, row)) for row in part.rows)
+                return f"<table>{_within('tr', 'th', map(escape, part.header))}{''.join(rows)}</table>"
+            case layout.Code(statement=code):
+                return f"<pre><code>{escape(code.text)}</code></pre><p>{statement(replace(code, text=''))}</p>"
             case layout.Sources():
                 return _within("ul", "li", (f"[{one.n}] {_link(one, one.dated_title)}" for one in part.sources))
 

@@ -1,13 +1,15 @@
 """What stands where in a report. Markdown, HTML and the terminal each only draw these parts."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby, takewhile
 from urllib.parse import quote
 
-from ..results import DISAGREE, Citation, Claim, Source, Writeup
+from ..results import DISAGREE, Citation, Claim, Source, Writeup, cells_of
 
 UNKNOWN = "What remains unknown"
+EMPTY_CELL = "–"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,19 @@ class Paragraph:
 @dataclass(frozen=True)
 class Items:
     statements: Sequence[Statement]
+    numbered: bool = False
+    first: int = 1  # its first number; more than 1 where a list that is being streamed goes on
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Statement]]  # each as long as the header
+
+
+@dataclass(frozen=True)
+class Code:
+    statement: Statement
 
 
 @dataclass(frozen=True)
@@ -37,35 +52,62 @@ class Sources:
     sources: Sequence[Source]
 
 
-Part = Heading | Paragraph | Items | Sources
+Part = Heading | Paragraph | Items | Table | Code | Sources
 
 
-def statement(writeup: Writeup, claim: Claim, *, dated: bool = False) -> Statement:
+def _statement(writeup: Writeup, claim: Claim, *, dated: bool) -> Statement:
     citations = writeup.citations(claim)
     if dated and citations:
         published = citations[0].source.published
         remark = f"published {published}" if published else "undated"
-    elif claim.kind == "inference":
-        remark = "inference"
+    elif claim.kind in ("inference", "calculation"):
+        remark = claim.kind
     else:
         remark = f"{claim.sites} independent sites" if claim.sites > 1 else ""
     return Statement(claim.wording, citations, remark and f" ({remark})")
 
 
+def arrange(claims: Sequence[Claim], say: Callable[[Claim], Statement], *, list_quotes: bool = False) -> Iterator[Part]:
+    """Neighbouring claims of one shape make one part."""
+
+    def shape_of(claim: Claim) -> str:
+        return "item" if list_quotes and claim.kind == "quoted" and claim.shape == "sentence" else claim.shape
+
+    for shape, group in groupby(claims, key=shape_of):
+        said = list(map(say, group))
+        if shape == "row":
+            yield _table(said)
+        elif shape == "code":
+            yield from map(Code, said)
+        else:
+            yield Paragraph(said) if shape == "sentence" else Items(said, numbered=shape == "step")
+
+
+def _table(rows: Sequence[Statement]) -> Table:
+    """The first row is the header. A row's citations follow its last cell."""
+    header, body = cells_of(rows[0].text), []
+    for row in rows[1:]:
+        cells = [cell or EMPTY_CELL for cell in [*cells_of(row.text), *[""] * len(header)][: len(header)]]
+        body.append([*map(Statement, cells[:-1]), replace(row, text=cells[-1])])
+    return Table(header, body)
+
+
 def lead(writeup: Writeup, start: int = 0) -> Iterator[Part]:
     """The note, and the direct answer from its claim number `start` on."""
-    said = [Statement(writeup.note)] * bool(writeup.note) + [statement(writeup, one) for one in writeup.lead[start:]]
-    if said:
-        yield Paragraph(said)
+    if writeup.note:
+        yield Paragraph([Statement(writeup.note)])
+    before = len(list(takewhile(lambda claim: claim.shape == "step", reversed(writeup.lead[:start]))))
+    for place, part in enumerate(arrange(writeup.lead[start:], partial(_statement, writeup, dated=writeup.dated))):
+        yield replace(part, first=before + 1) if isinstance(part, Items) and not place else part
 
 
 def body(writeup: Writeup) -> Iterator[Part]:
     """The sections, where prose runs on and quotes are listed, and then the gaps."""
     for section in writeup.sections:
         yield Heading(section.title)
-        for quoted, claims in groupby(section.claims, key=lambda claim: claim.kind == "quoted"):
-            said = [statement(writeup, claim, dated=section.title == DISAGREE) for claim in claims]
-            yield Items(said) if quoted else Paragraph(said)
+        yield from arrange(
+            section.claims, partial(_statement, writeup, dated=section.title == DISAGREE), list_quotes=True
+        )
     if writeup.unknown:
         yield Heading(UNKNOWN)
         yield Items([Statement(line) for line in writeup.unknown])

@@ -1,19 +1,24 @@
 """A result as Markdown. Only code makes links and citations; all other text is escaped."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from ..results import Source, Writeup
+from ..results import Claim, Source, Writeup, row_of
 from ..util.text import markdown_text
 from . import layout
 from .layout import Part, Statement
 
 
 def plain_answer(writeup: Writeup) -> str:
-    """The direct answer, with no citations and no escapes."""
-    texts = [claim.about + ": " * bool(claim.about) + claim.text for claim in writeup.lead]
-    marks = [" (inference)" * (claim.kind == "inference") for claim in writeup.lead]
-    return " ".join(filter(None, [writeup.note, *map(str.__add__, texts, marks)]))
+    """The direct answer with its list, table or code, but with no citations and no escapes."""
+
+    def say(claim: Claim) -> Statement:
+        date = writeup.dated and claim.quotes and writeup.source(claim.quotes[0].url).published
+        remark = " (inference)" if claim.kind == "inference" else f" (published {date})" if date else ""
+        return Statement(claim.about + ": " * bool(claim.about) + claim.text, remark=remark)
+
+    return "\n\n".join(filter(None, [writeup.note, _draw(layout.arrange(writeup.lead, say), str)]))
 
 
 def report(writeup: Writeup) -> str:
@@ -26,25 +31,34 @@ def document(writeup: Writeup) -> str:
     return "\n\n".join(filter(None, [f"# {title}", _draw(layout.whole(writeup)), f"*{byline}*"])) + "\n"
 
 
-def _draw(parts: Iterable[Part]) -> str:
-    return "\n\n".join(map(_part, parts))
+def _draw(parts: Iterable[Part], escape: Callable[[str], str] = markdown_text) -> str:
+    def statement(said: Statement) -> str:
+        labels = "".join(citation.label for citation in said.citations)
+        return f"{escape(said.text)} {labels}".strip() + said.remark
 
+    def draw(part: Part) -> str:
+        match part:
+            case layout.Heading():
+                return f"## {escape(part.text)}"
+            case layout.Paragraph():
+                return " ".join(map(statement, part.statements))
+            case layout.Items():
+                numbered = enumerate(part.statements, 1)
+                return "\n".join(f"{f'{n}.' if part.numbered else '-'} {statement(one)}" for n, one in numbered)
+            case layout.Table():
+                rows = [
+                    map(escape, part.header),
+                    ["---"] * len(part.header),
+                    *(map(statement, row) for row in part.rows),
+                ]
+                return "\n".join(map(row_of, rows))
+            case layout.Code(statement=code):
+                fence = max(["``", *re.findall("`+", code.text)], key=len) + "`"
+                return f"{fence}\n{code.text}\n{fence}\n{statement(replace(code, text=''))}".rstrip()
+            case layout.Sources():
+                return "\n".join(map(_source, part.sources))
 
-def _part(part: Part) -> str:
-    match part:
-        case layout.Heading():
-            return f"## {markdown_text(part.text)}"
-        case layout.Paragraph():
-            return " ".join(map(_statement, part.statements))
-        case layout.Items():
-            return "\n".join(f"- {_statement(one)}" for one in part.statements)
-        case layout.Sources():
-            return "\n".join(map(_source, part.sources))
-
-
-def _statement(said: Statement) -> str:
-    labels = "".join(citation.label for citation in said.citations)
-    return f"{markdown_text(said.text)} {labels}".rstrip() + said.remark
+    return "\n\n".join(map(draw, parts))
 
 
 def _source(source: Source) -> str:

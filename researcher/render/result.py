@@ -47,6 +47,7 @@ class Result(Writeup):
                 "verdict": "inference" if claim.kind == "inference" else "supported",
                 "about": claim.about,
                 "quoted": claim.kind == "quoted",
+                "kind": claim.kind,
                 "sites": claim.sites,
                 "pages": [quote.page for quote in claim.quotes],
             }

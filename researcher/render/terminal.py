@@ -1,9 +1,11 @@
 """A result as terminal text. Outside text only ever becomes rich `Text`, so it can't be read as markup."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
+from rich import box
 from rich.console import RenderableType
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from ..results import Source
@@ -21,7 +23,15 @@ def _part(part: layout.Part) -> RenderableType:
         case layout.Paragraph():
             return Text(" ").join(map(_statement, part.statements))
         case layout.Items():
-            return hanging((" •", _statement(one)) for one in part.statements)
+            numbered = enumerate(part.statements, part.first)
+            return hanging((f"{n:>2}." if part.numbered else " •", _statement(one)) for n, one in numbered)
+        case layout.Table():
+            table = Table(*(Column(Text(name), overflow="fold") for name in part.header), box=box.SIMPLE_HEAD)
+            for row in part.rows:
+                table.add_row(*map(_statement, row))
+            return table
+        case layout.Code(statement=code):
+            return Text("\n").join([Text(code.text), _statement(replace(code, text=""))])
         case layout.Sources():
             return hanging(
                 (f"[{one.n}]", Text.assemble(one.dated_title, " ", (one.url, link_style(one)))) for one in part.sources

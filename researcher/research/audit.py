@@ -9,7 +9,9 @@ from ..retrieve.index import Index
 from ..retrieve.language import Language, language_of
 from ..session.file import SessionFile
 from ..session.records import Finding, Writing
-from ..verify.check import check
+from ..verify.check import checker_for
+
+MAX_CHARACTERS = 200_000  # of a page, searched for the names in a claim
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,9 @@ def _problem(claim: Claim, index: Index, language: Language) -> str:
         support.append(sentence)
     if claim.kind == "quoted":
         return "" if any(claim.text in (one.text, one.reading) for one in support) else "it is not the source's wording"
-    # Support from further sites can only be added to, so the first site's must do by itself, or all of it together.
-    first = [sentence for sentence in support if sentence.block.url == claim.quotes[0].url]
-    return check(claim.text, first, language).reason and check(claim.text, support, language).reason
+    checker = checker_for(claim.text, support[0].block.text)
+    page_text = (index.opening(url, MAX_CHARACTERS) + index.titles[url][0] for url in {one.url for one in claim.quotes})
+    known = frozenset(language.terms(" ".join(page_text)))
+    # The quotes of sites that only agree come last.
+    own = support[: max(1, len(support) - claim.sites + 1)]
+    return checker.judge(claim.text, own, known).reason and checker.check(claim.text, support).reason

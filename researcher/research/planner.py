@@ -1,17 +1,16 @@
 """Plan focus areas and their queries. The model proposes and code vets; rules fill whatever is left."""
 
 import asyncio
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 
 from ..answer import prompts
 from ..answer.notebook import Notebook
 from ..answer.tools import Tools
 from ..errors import ModelError
 from ..events import Notice, emit
+from ..models.replies import json_object, strings
 from ..results import Area
 from ..retrieve.digest import Digest
 from ..retrieve.language import TOKEN
@@ -23,7 +22,6 @@ from ..util.text import ADDRESS, one_line
 from ..util.urls import is_web
 
 AREAS = 5
-_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*)"(?=\s*[,\]}])')
 _FILLER = re.compile(
     r"\b(additional|further|more|other|information|details?|regarding|issue|topic|overview|conclusion|introduction|"
     r"summary|context|included|provided|available|sources?|reading|references?)\b",
@@ -46,10 +44,7 @@ def tidy(phrase: str) -> str:
 
 def listed(reply: str) -> list[str]:
     """The finished strings in a JSON reply that may be still growing, or the items of a plain list."""
-    found = []
-    for string in _STRING.findall(reply):
-        with suppress(ValueError):
-            found.append(json.loads(f'"{string}"'))
+    found = [phrase for value in json_object(reply).values() for phrase in strings(value)]
     return found or re.findall(r"^\s*(?:\d[.)]|[-*]) +([^:\n]+)[:\n]", reply, re.MULTILINE)
 
 

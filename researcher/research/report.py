@@ -1,26 +1,25 @@
 """Put the summary, or an assessment, together from the whole session."""
 
 import asyncio
-import json
-import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import chain, zip_longest
 
 from ..answer import prompts
 from ..answer.answerable import why_unanswered
+from ..answer.draft import Draft, quoted, repeats
 from ..answer.explorer import Explorer
 from ..answer.notebook import Focus, Notebook
-from ..answer.quick import decline, find_evidence, publisher, quote_bridges, weigh_into
+from ..answer.quick import decline, find_evidence, publisher, quote_bridges
 from ..answer.tools import Tools
 from ..answer.trails import Trail
-from ..answer.writer import Draft, quoted, repeats, write
+from ..answer.weighing import weigh_into
 from ..errors import ModelError
-from ..events import Checked, KeyFindings, Notice, emit, waiting
+from ..events import KeyFindings, Notice, emit, waiting
 from ..models.base import Request
 from ..models.metered import AMPLE
+from ..models.replies import json_object, strings
 from ..render.result import Result
 from ..results import NO_MODEL, Claim, Section
 from ..retrieve.digest import OTHER, Digest
@@ -76,19 +75,22 @@ async def summarise(tools: Tools, notebook: Notebook, *, use_model: bool = True)
         passages, lack, trails = await lead_evidence(tools, notebook)
     result = Result(notebook.topic, not lack, evidence=[passage.quote for passage in passages])
     if not lack:
-        draft = Draft(passages, question, publisher(result, notebook, question), substitute=not question.is_broad)
-        if tools.model and use_model:
-            await write(tools.model, partial(_lead_prompt, question, tools.budget), "sum up", draft)
+        draft = Draft(tools, passages, question.language, publisher(result, tools, notebook, question))
+        if use_model:
+            await draft.write(partial(_lead_prompt, question, tools.budget), "sum up")
         if trails:
             step = trails[0]
-            draft.keep(quoted(best_sentences(step.hop.question, step.passages, None)[0]))
-            quote_bridges(draft, trails)
+            await draft.keep(quoted(best_sentences(step.hop.question, step.passages, None)[0]))
+            await quote_bridges(draft, trails)
         complete = draft.claims and not draft.left_out  # or else quotes fill in, one for each part of the question
         for passage in passages[:5]:
             if len(draft.claims) < (2 if complete else max(3, min(5, len(question.aspects)))):
-                draft.keep(quoted(best_sentence(question, passage.sentences)))
+                await draft.keep(quoted(best_sentence(question, passage.sentences)))
         result.left_out = draft.left_out
     sections = await asyncio.to_thread(_sections, result, notebook, question, tools.embedder)
+    for section in sections:
+        weighed = (weigh_into(result, claim, tools, notebook, question.language) for claim in section.claims)
+        section.claims = [await claim for claim in weighed]
     result.sections = sections + result.sections
     writers = {focus.section.written_by for focus in notebook.areas.values() if focus.section} - {NO_MODEL}
     if any(claim.kind == "written" for claim in result.lead):
@@ -113,7 +115,7 @@ def _sections(result: Result, notebook: Notebook, question: Question, embedder: 
     digest = Digest(question, [focus.title for focus in areas[:: 1 + len(areas) // 16]], notebook.index, embedder)
     if question.is_broad and not digest.has_central_page:
         result.note = "No page found is mainly about this question, so this report rests on passing mentions."
-    areas = [focus for focus in areas if focus.section or digest.founded(focus.title)]
+    areas = [focus for focus in areas if focus.section or digest.has_sources(focus.title)]
     # A later area that found no page of its own only goes over old ground, so it gets a brief section at most.
     revisits = [focus for focus in areas if focus.cycle > 1 and not _found_pages(focus, notebook)]
     ranked = _most_telling([focus for focus in areas if focus not in revisits], digest)
@@ -147,10 +149,6 @@ def _sections(result: Result, notebook: Notebook, question: Question, embedder: 
     sections.sort(key=lambda section: section.title == OTHER)
     if sections and sections[0].title == OTHER:
         sections[0].title = "Key facts"
-    start = time.monotonic()
-    for section in sections:
-        section.claims = [weigh_into(result, claim, notebook, question) for claim in section.claims]
-    emit(Checked(time.monotonic() - start))
     return sections
 
 
@@ -207,12 +205,10 @@ async def assess(tools: Tools, notebook: Notebook) -> Result:
     result = Result(notebook.topic, not lack, evidence=[passage.quote for passage in passages])
     gaps: list[str] = []
     if tools.model and passages:
-        replies: list[str] = []
         try:
-            await tools.model.write(prompts.assess(question, passages), "assess the findings", replies.append)
-            with suppress(ValueError, LookupError, TypeError):
-                verdict = json.loads(replies[-1])
-                gaps = [gap for gap in map(tidy, verdict["missing"][:3]) if _is_topic(gap)]
+            verdict = json_object(await tools.model.reply(prompts.assess(question, passages), "assess the findings"))
+            gaps = [gap for gap in map(tidy, strings(verdict.get("missing"))[:3]) if _is_topic(gap)]
+            if "answered" in verdict:
                 result.answered &= verdict["answered"] is True
                 result.written_by = tools.model.name
         except ModelError as error:

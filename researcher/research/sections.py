@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Sequence
 
 from ..answer import prompts
+from ..answer.draft import Draft, quoted
 from ..answer.notebook import Focus, Notebook
-from ..answer.quick import weigh_into
 from ..answer.tools import Tools
-from ..answer.writer import Draft, quoted, write
+from ..answer.weighing import weigh_into
 from ..render.result import Result
 from ..results import NO_MODEL
 from ..retrieve.digest import Digest
@@ -24,7 +24,7 @@ async def choose_facts(tools: Tools, notebook: Notebook, focus: Focus) -> list[P
 
     def choose() -> list[Passage]:
         digest = Digest(notebook.question, [focus.title], notebook.index, embedder)
-        if not digest.founded(focus.title):
+        if not digest.has_sources(focus.title):
             return []
         return [Passage((one,)) for one in digest.answers(focus.title, said, tools.reranker, min(8, int(budget) // 25))]
 
@@ -40,14 +40,12 @@ def _said(focus: Focus) -> Sequence[str]:
 async def write_section(tools: Tools, notebook: Notebook, area: str, passages: Sequence[Passage]) -> Result:
     question = notebook.question
     result = Result(area, answered=bool(passages))
-    draft = Draft(passages, question)
-    if tools.model and passages:
-        await write(tools.model, lambda shown: prompts.section(question, shown), f"write “{area}”", draft)
-        result.written_by = tools.model.name if draft.claims else NO_MODEL
+    draft = Draft(tools, passages, question.language)
+    if passages:
+        await draft.write(lambda shown: prompts.section(question, shown), f"write “{area}”")
+        result.written_by = tools.writer_name if draft.claims else NO_MODEL
     for passage in passages[:6]:
-        draft.keep(quoted(passage.sentences[0]))
+        await draft.keep(quoted(passage.sentences[0]))
     result.left_out = draft.left_out
-    result.lead = await asyncio.to_thread(
-        lambda: [weigh_into(result, claim, notebook, question) for claim in draft.claims]
-    )
+    result.lead = [await weigh_into(result, claim, tools, notebook, question.language) for claim in draft.claims]
     return notebook.cite(result)

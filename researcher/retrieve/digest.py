@@ -30,6 +30,10 @@ MOST_IN_AN_AREA = 9
 FITS = 0.2  # the least fit between a fact and the heading that it stands under
 FITS_WELL = 0.28  # the same for a fact that wasn't picked for that heading
 NEAR = 0.42  # the likeness to the question that a fact needs when no page is on its subject
+# A fact is chosen for an area by its fit to the heading, from 0 to 1, plus these times its other merits.
+ON_QUESTION = 0.4  # its likeness to the whole question. More keeps to the subject, but makes the areas alike.
+TELLING = 0.12  # the log of what it adds for each word. More favours figures and names over explanations.
+RELEVANT = 0.04  # the ranking model's score. More favours direct answers over background.
 OTHER = "Other key facts"  # the heading for those that suit no area
 
 _YEAR = re.compile(r"\b(1[0-9]|20)\d\d\b")
@@ -113,8 +117,8 @@ class Digest:
             else:
                 yield fact
 
-    def founded(self, heading: str) -> bool:
-        """Whether the pages know every name and figure in a heading. A model makes up people for its plans, too."""
+    def has_sources(self, heading: str) -> bool:
+        """Whether the stored pages have every rare name and every figure in this heading."""
         named = [term for name in names(heading, self._language) for term in name if self._language.weight(term) > 3.6]
         figures = [term for term in self._language.terms(heading) if term[0].isdigit()]
         return all(term in self.worth or term in self.question.weights for term in named + figures)
@@ -147,7 +151,7 @@ class Digest:
         fits = self._fits([asked], short, in_context=False)[0]
         echo = Counter(dict.fromkeys([*self.question.weights, *self._language.terms(asked)], 3))  # says nothing new
         scores = {
-            fact: fit + 0.4 * to_whole[fact] + 0.12 * math.log(fact.appeal * self._gain(fact, echo) + 1e-3)
+            fact: fit + ON_QUESTION * to_whole[fact] + TELLING * math.log(fact.appeal * self._gain(fact, echo) + 1e-3)
             for fact, fit in zip(short, fits, strict=True)
             if fit >= FITS
         }
@@ -155,7 +159,7 @@ class Digest:
         if reranker and self._language.code == "en":
             query = f"{self._subject}: {asked}"  # "Is it safe?" needs to be told what "it" is
             for fact in best[:10]:
-                scores[fact] += 0.04 * (reranker.relevance(query, fact.sentence.reading) + 11)
+                scores[fact] += RELEVANT * (reranker.relevance(query, fact.sentence.reading) + 11)
         picked = []
         for fact in sorted(best, key=lambda fact: -scores[fact]):
             if not _repeats(fact, told):

@@ -1,7 +1,7 @@
 """Numbers with their units, so that `1,200`, `1200` and `1.2 thousand` are one value."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 
 from .language import Language
@@ -36,18 +36,32 @@ _UNIT_OF = {
     for name in group.split()
     for plural in ("", "s" * (len(name) > 2 or name in ("hr", "lb", "yr")))
 }
+_PERIODS = {"hourly": "h", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "yr", "annually": "yr"}
+_BOUNDS = {
+    "about": "about|around|roughly|approximately|some|close to|circa|~",
+    "over": "over|more than|at least|above|exceeding",
+    "under": "nearly|almost|under|less than|fewer than|below",
+    "limit": "up to|at most",
+}
+ROUNDED, BOUNDED = Decimal("0.06"), Decimal("0.2")  # how far "about 80" and "over 80" may be from the true figure
 _NOT_A_LETTER = r"(?![a-zа-я])"
+_UNIT = "|".join(map(re.escape, sorted(_UNIT_OF, key=len, reverse=True)))
 _FIGURE = re.compile(
-    r"(?P<sign>(?<![^\s(])[-−](?=[$€£¥]?\d))?(?:(?P<currency>[$€£¥]) ?)?"
+    rf"(?:(?<![a-z])(?:just )?(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _BOUNDS.items())}) ?)?"
+    r"(?P<number>(?P<sign>(?<![^\s(])[-−](?=[$€£¥]?\d))?(?:(?:US)?(?P<currency>[$€£¥]) ?)?"
     r"(?:(?P<digits>\d{1,3}(?:[ \u00a0\u202f]000|[\u00a0\u202f]\d{3})+(?!\d)|\d+(?:[.,]\d+)*)(?:st|nd|rd|th)?"
     rf"|\b(?P<word>{'|'.join(_WORDS)}|a(?= (?:hundred|thousand|million|billion)))\b"
     rf"(?:-(?P<ones>{'|'.join(_WORDS)})\b)?)"
     rf"(?:[ \u00a0-]?(?P<scale>{'|'.join(sorted(_SCALE_OF, key=len, reverse=True))}){_NOT_A_LETTER}"
     r"|(?P<letter>[kmb])\b(?!/))?"
-    rf"(?:[ \u00a0-]?(?P<unit>{'|'.join(map(re.escape, sorted(_UNIT_OF, key=len, reverse=True)))}){_NOT_A_LETTER})?"
+    rf"(?:[ \u00a0-]?(?P<unit>{_UNIT}){_NOT_A_LETTER})?)"
+    rf"(?=(?:(?: ?/ ?| (?:per|an?|each|every) )(?P<per>{_UNIT})| (?P<period>{'|'.join(_PERIODS)}))\b)?",
+    re.IGNORECASE,
 )
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
-_DAY = re.compile(rf"{_MONTH}\.? #|# (?:of )?{_MONTH}|\d{{4}}-\d\d-#")
+_MONTHS = "January February March April May June July August September October November December".split()
+_MONTH_NAME = rf"\b({'|'.join(f'{month[:3]}(?:{month[3:]})?' for month in _MONTHS)}|Sept)\b"
+_MONTH = re.compile(rf"{_MONTH_NAME}\.?,? (?=\d)|(?<=[\da-z] ){_MONTH_NAME}(?! [A-Z])|\b\d{{4}}-(0[1-9]|1[0-2])-\d\d")
+_DAY = re.compile(rf"{_MONTH_NAME}\.? #|# (?:of )?{_MONTH_NAME}|\d{{4}}-\d\d-#")
 _RANGE = re.compile(r"\s*(?:to|and|or|-|–|—)\s*")
 
 
@@ -57,42 +71,100 @@ class Figure:
     unit: str
     start: int
     end: int
+    text: str
+    per: str = ""  # the unit under it, in a rate
+    bound: str = ""  # about, over, under or limit
+    spelt: bool = False  # in words
+    power: int = 0  # of ten: 6 in "2.4 million"
+    or_else: Decimal | None = None  # another reading: 5 million in "5 to 10 million", 2019 in "2018–19"
     is_day: bool = False
+    counts: str = ""  # the term after it, as in "2000 people"
+
+    @property
+    def may_be_year(self) -> bool:
+        bare = re.fullmatch(r"\D*\b(1\d|2[01])\d\d", self.text) is not None
+        return bare and not self.unit
 
     @property
     def kind(self) -> str:
         """Figures of one kind could be mistaken for each other."""
-        is_year = isinstance(self.value, Decimal) and self.end - self.start <= 4 and 1000 <= self.value <= 2200
-        return self.unit or ("day of month" if self.is_day else "year-number" if is_year else "")
+        return self.unit or ("day of month" if self.is_day else "year-number" if self.may_be_year else "")
 
     @property
     def is_date(self) -> bool:
         return self.kind in ("day of month", "year-number")
 
+    def comparable(self, other: "Figure") -> bool:
+        """A unit that only one of them gives may stand elsewhere, as in a table's header."""
+        return all(
+            not ours or not theirs or ours == theirs
+            for ours, theirs in ((self.unit, other.unit), (self.per, other.per))
+        )
+
+    def equals(self, other: "Figure") -> bool:
+        return self.comparable(other) and bool({self.value, self.or_else} & {other.value, other.or_else} - {None})
+
+    def rounds(self, exact: "Figure") -> bool:
+        """Whether it is a rounder number that is near, and is marked so unless decimals are all that it drops."""
+        ours, theirs = self.value, exact.value
+        if isinstance(ours, str) or isinstance(theirs, str) or not self.comparable(exact) or min(ours, theirs) <= 0:
+            return False
+        step, error = _step(ours), abs(ours - theirs)
+        if step <= _step(theirs) or exact.bound not in ("", "about", self.bound) or self.is_day or exact.is_day:
+            return False
+        if self.bound == "limit" or (exact.may_be_year and self.may_be_year and not self.counts == exact.counts != ""):
+            return False
+        if self.bound in ("over", "under"):
+            return (theirs > ours) == (self.bound == "over") and error <= BOUNDED * theirs
+        near = error <= step / 2 and error <= ROUNDED * theirs
+        return near and (bool(self.bound) or _step(theirs) < 10**exact.power >= step)
+
+
+def _step(value: Decimal) -> Decimal:
+    """What its last digit other than 0 is worth."""
+    return Decimal(10) ** int(value.normalize().as_tuple().exponent)
+
 
 def figures(text: str, language: Language) -> list[Figure]:
     found: list[Figure] = []
-    for match in _FIGURE.finditer(text.lower()):
-        if match["word"] in ("one", "first", "second") and not (match["scale"] or match["unit"]):
-            continue  # these are mostly not counts
-        value = _value(match["digits"], language) if match["digits"] else Decimal(_WORDS.get(match["word"], 1))
-        unit = _UNIT_OF.get(match["currency"] or match["unit"], "")
-        power = _SCALE_OF.get(match["scale"], 0)
-        if match["letter"] == "m" and not unit and text[match.start("letter") :][:1] == "m":
+    for match in _FIGURE.finditer(text):
+        part = {name: value.lower() for name, value in match.groupdict("").items()}
+        value = _value(part["digits"], language) if part["digits"] else Decimal(_WORDS.get(part["word"], 1))
+        unit, power = _UNIT_OF.get(part["currency"] or part["unit"], ""), _SCALE_OF.get(part["scale"], 0)
+        if match["letter"] == "m" and not unit and not (found and found[-1].unit in ("$", "€", "£", "¥")):
             unit = "m"
-        elif match["letter"]:
-            power = {"k": 3, "m": 6, "b": 9}[match["letter"]]
+        elif part["letter"]:
+            power = {"k": 3, "m": 6, "b": 9}[part["letter"]]
         if isinstance(value, Decimal):
-            value = (value + _WORDS.get(match["ones"], 0)) * 10**power * (-1 if match["sign"] else 1)
-        if found and unit and not found[-1].kind and _RANGE.fullmatch(text, found[-1].end, match.start()):
-            low = found.pop()  # in "5 to 10 kg" the unit belongs to both
-            found.append(Figure(low.value, unit, low.start, low.end))
-        start, end = match.span()
-        if found and found[-1].is_date and re.fullmatch(r"\d{4}[-–/]\d\d(?![-/\d]).?", text[found[-1].start : end + 1]):
-            value = Decimal(text[found[-1].start :][:2] + text[start:end])  # 2018–19
-        near = text[max(0, start - 11) : start] + "#" + text[end : end + 14]
-        found.append(Figure(value, unit, start, end, len(match["digits"] or "...") < 3 and bool(_DAY.search(near))))
+            value = (value + _WORDS.get(part["ones"], 0)) * 10**power * (-1 if part["sign"] else 1)
+        start, end = match.span("number")
+        around = text[max(0, start - 11) : start] + "#" + text[end : end + 14]
+        figure = Figure(
+            value, unit, match.start(), end, match[0], _UNIT_OF.get(part["per"]) or _PERIODS.get(part["period"], ""),
+            next((name for name in _BOUNDS if part[name]), ""), bool(part["word"]), power,
+            is_day=0 < len(part["digits"]) < 3 and bool(_DAY.search(around)),
+            counts="".join(language.terms("".join(re.findall(r"# (\w+)", around)[-1:]))),
+        )  # fmt: skip
+        if found and _RANGE.fullmatch(text, found[-1].end, match.start()):
+            found[-1], figure = _as_range(found[-1], figure)
+        found.append(figure)
     return found
+
+
+def _as_range(low: Figure, high: Figure) -> tuple[Figure, Figure]:
+    """The ends of a range share what only one of them says: a unit, a scale or a century."""
+    if low.may_be_year and re.fullmatch(r"[0-9]{2}", high.text):
+        return low, replace(high, or_else=Decimal(low.text[-4:-2] + high.text))
+    if low.may_be_year:
+        return low, high
+    scaled = low.value * 10**high.power if isinstance(low.value, Decimal) and not low.power else None
+    return replace(low, unit=low.unit or high.unit, per=low.per or high.per, or_else=scaled), high
+
+
+def months(text: str) -> set[str]:
+    """The months that an English text names, in full, in short or in an ISO date."""
+    named = (_MONTHS[int(number) - 1] if number else before or after for before, after, number in _MONTH.findall(text))
+    return {month for name in named for month in _MONTHS if month[:3] == name[:3]}
 
 
 def unit_named(word: str) -> str:
@@ -100,7 +172,7 @@ def unit_named(word: str) -> str:
 
 
 def _value(digits: str, language: Language) -> Decimal | str:
-    group, point = (",", ".") if language.code in ("en", "zh", "ja", "ko", "he", "ar") else (".", ",")
+    group, point = (".", ",") if language.decimal_mark == "," else (",", ".")
     plain = re.sub(r"\s", "", digits)
     if re.fullmatch(rf"[1-9]\d{{0,2}}(\{group}\d{{2,3}})*\{group}\d{{3}}(\{point}\d+)?", plain):
         plain = plain.replace(group, "")

@@ -80,7 +80,9 @@ class Index:
         """The stored sentence that a quote stands for, if it is still there."""
         page, word = self.page(quote.url), max(quote.text.split() or [""], key=len)
         likely = (block for block in blocks(page) if word in block.text) if page else ()
-        found = [one for block in likely for one in sentences(block, language) if one.text == quote.text]
+        found = [
+            one for block in likely for one in sentences(block, language) if one.text.split() == quote.text.split()
+        ]
         return next((one for one in found if one.block.page == quote.page), None)
 
     def _best(self, query: str, language: Language, limit: int, first: int, last: int) -> list[int]:

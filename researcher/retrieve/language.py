@@ -4,24 +4,26 @@ import math
 import re
 import threading
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 import Stemmer
-from wordfreq import get_frequency_dict
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+from wordfreq import available_languages, get_frequency_dict
 
 HAN = "\u3040-\u30ff\u3400-\u9fff"  # with kana: scripts written without spaces
 HAN_RUN = re.compile(f"[{HAN}]+")
-TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[^\W\d_{HAN}]+|[{HAN}]+")
+TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[\u0900-\u0963\u0971-\u0dff]+|[^\W\d_{HAN}]+|[{HAN}]+")
 NAMES = {
-    "en": "English", "de": "German", "es": "Spanish", "fr": "French", "it": "Italian", "pt": "Portuguese",
-    "nl": "Dutch", "sv": "Swedish", "pl": "Polish", "tr": "Turkish", "ru": "Russian", "uk": "Ukrainian",
-    "el": "Greek", "ar": "Arabic", "he": "Hebrew", "ko": "Korean", "ja": "Japanese", "zh": "Chinese",
+    "en": "English", "ar": "Arabic", "bg": "Bulgarian", "bn": "Bengali", "ca": "Catalan", "cs": "Czech", "da": "Danish",
+    "de": "German", "el": "Greek", "es": "Spanish", "et": "Estonian", "fa": "Persian", "fi": "Finnish", "fr": "French",
+    "he": "Hebrew", "hi": "Hindi", "hr": "Croatian", "hu": "Hungarian", "id": "Indonesian", "is": "Icelandic",
+    "it": "Italian", "ja": "Japanese", "ko": "Korean", "lt": "Lithuanian", "lv": "Latvian", "nl": "Dutch",
+    "no": "Norwegian", "pl": "Polish", "pt": "Portuguese", "ro": "Romanian", "ru": "Russian", "sk": "Slovak",
+    "sl": "Slovenian", "sr": "Serbian", "sv": "Swedish", "sw": "Swahili", "ta": "Tamil", "te": "Telugu", "th": "Thai",
+    "tl": "Tagalog", "tr": "Turkish", "uk": "Ukrainian", "ur": "Urdu", "vi": "Vietnamese", "zh": "Chinese",
 }  # fmt: skip
-_SCRIPTS = [
-    ("\u3040-\u30ff", ["ja"]), (HAN, ["zh"]), ("\uac00-\ud7af", ["ko"]), ("\u0400-\u04ff", ["ru", "uk"]),
-    ("\u0370-\u03ff", ["el"]), ("\u0600-\u06ff", ["ar"]), ("\u0590-\u05ff", ["he"]),
-]  # fmt: skip
-_LATIN = ["en", "de", "es", "fr", "it", "pt", "nl", "sv", "pl", "tr"]
+_DECIMAL_POINT = {"en", "ar", "bn", "fa", "he", "hi", "ja", "ko", "sw", "ta", "te", "th", "tl", "ur", "zh"}
+ENGLISH_ODDS = 30  # how much likelier another language must be. A few keywords or a name look like any language.
 _FUNCTION_WORDS = """
 a about also am an and any are as at be been being both but by can could d did do does doing done each for from had has
 have having he her here hers him his how i if in into is it its itself just ll m many may me might much must my no nor
@@ -29,13 +31,8 @@ not of on one onto or our ours re s shall she should so some such t than that th
 they this those through thus to too upon us ve very via was we were what when where whether which while who whom whose
 why will with within would you your yours however actually really additionally furthermore moreover don doesn didn isn
 """
-_ASKING = """
-welche welcher welches welchem welchen wann wer wem wen wessen wo warum wieso woher viele viel wurde wurden
-qué cuál cuáles cuándo dónde quién quiénes cuánto cuánta cuántos cuántas cómo quel quelle quels quelles combien pourquoi
-какой какая какое какие каких каком какую какого каким сколько когда где почему кто кем куда зачем
-什么 哪个 哪些 哪里 多少 为什 是什 怎么 如何 么时 时候
-"""
 RAREST = 4.5
+_detecting = threading.Lock()
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -56,12 +53,12 @@ class Language:
     def __init__(self, code: str) -> None:
         self.code = code
         self.name = NAMES[code]
-        known = self.name.lower() in Stemmer.algorithms()
-        self._stemmer = Stemmer.Stemmer(self.name.lower(), 0) if known else None
+        self.decimal_mark = "." if code in _DECIMAL_POINT else ","
+        self._stemmer = Stemmer.Stemmer(self.name.lower(), 0) if self.name.lower() in Stemmer.algorithms() else None
         self._lock = threading.Lock()  # a stemmer serves one thread at a time
-        frequencies = get_frequency_dict(code, "small")
+        frequencies = get_frequency_dict(code, "small") if code in available_languages("small") else {}
         common = [] if code == "en" else [word for word, share in frequencies.items() if share > 1.5e-3]
-        self._stop = frozenset([*_FUNCTION_WORDS.split(), *([] if code == "en" else _ASKING.split()), *common])
+        self._stop = frozenset([*_FUNCTION_WORDS.split(), *common])
         self._terms: dict[str, str] = {}
         self._shares: dict[str, float] = {}
         stems = self._stemmer.stemWords(list(frequencies)) if self._stemmer else frequencies
@@ -106,17 +103,25 @@ def language(code: str) -> Language:
     return Language(code)
 
 
+@cache
+def _detector() -> LanguageIdentifier:
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+@lru_cache(maxsize=1024)
 def language_of(text: str) -> Language:
-    """By script, then by which language's common words fit best. English wins when it is close."""
-    letters = len(re.findall(r"[^\W\d_]", text))
-    codes = next((codes for script, codes in _SCRIPTS if len(re.findall(f"[{script}]", text)) > letters / 6), _LATIN)
-    # Names say nothing about the language around them.
-    tokens = [word.lower() for i, word in enumerate(TOKEN.findall(text)[:60]) if i == 0 or word.islower()]
+    """English wins when it is close."""
+    if not text:
+        return language("en")
+    with _detecting:
+        chances = dict(_detector().rank(text[:1000]))
+    best = next(code for code in chances if code in NAMES)
+    return language(best if chances[best] > ENGLISH_ODDS * chances["en"] else "en")
 
-    def fit(code: str) -> float:
-        shares = get_frequency_dict(code, "small")
-        return sum(math.log10(shares.get(token, 1e-7)) + 7 for token in tokens)
 
-    if len(codes) == 1 or fit(codes[0]) >= 2.7 * len(tokens):
-        return language(codes[0])
-    return language(max(codes, key=lambda code: fit(code) + 2.5 * (code == codes[0])))
+def has_term(term: str, terms: frozenset[str]) -> bool:
+    """Whether it is there, or the same with an ending, as `Ethiopian` is of `Ethiopia`."""
+    if term in terms or len(term) < 5:
+        return term in terms
+    alike = (other for other in terms if len(other) > 4 and abs(len(other) - len(term)) < 4)
+    return any(other.startswith(term) or term.startswith(other) for other in alike)

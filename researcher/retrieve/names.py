@@ -6,10 +6,6 @@ from collections.abc import Iterator
 from .language import Language
 
 _WORD = r"[^\W\d_][\w’'&-]*"
-_MONTHS = "january february march april may june july august september october november december".split()
-_MONTH = re.compile(
-    rf"\b({'|'.join(month[:3] for month in _MONTHS)}|sept)\b\.?(?= ?\d)|\b\d{{4}}-(0[1-9]|1[0-2])-\d\d", re.I
-)
 _LINKS = {"of", "de", "von", "van", "the"}
 
 
@@ -38,12 +34,6 @@ def names(text: str, language: Language) -> list[list[str]]:
         [term for term in language.terms(span) if language.weight(term) > least] for span in name_spans(text, language)
     )
     return [terms for terms in found if terms]
-
-
-def months(text: str) -> set[str]:
-    """The months that the text names, in full, in short or in an ISO date."""
-    short = {_MONTHS[int(number) - 1][:3] if number else name[:3].lower() for name, number in _MONTH.findall(text)}
-    return {month for month in _MONTHS if month[:3] in short or re.search(rf"\b{month.title()}\b", text)}
 
 
 def _opens_sentence(text: str, word: re.Match[str]) -> bool:

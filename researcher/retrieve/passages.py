@@ -10,9 +10,11 @@ from .language import Language
 
 BLOCK = 2000  # characters
 LONGEST_SENTENCE = 600
+FENCE = "```"
+_CODE = re.compile(r"^```.*\n((?:.*\n)*?)```.*$|^.+$", re.MULTILINE)  # a fenced block, or else a line
 _HEADING = re.compile(r"(#{1,6}) +(.{1,200})")
 _PAGE = re.compile(r"\[Page ([0-9]{1,6})\]")
-_LIST_MARK = re.compile(r"\s*(?:[-*+•>]|\d{1,2}[.)])\s+|\s*")
+_LIST_MARK = re.compile(r"^\s*(?:[-*+•>]|\d{1,2}[.)])\s+")
 _END = re.compile(r"""[.!?]["'”’»)\]]*(?:\[[^\]]{1,20}\])*\s+(?=["'“‘«(¿¡]?[^\W_])|[。！？]+[”」）]?\s*""")
 _ABBREVIATION = re.compile(
     r"(?:^|[\s(.\"“])(?:[^\W\d_]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Gen|Col|Lt|Sgt|Capt|Gov|Sen|Rep|Rev|No|Nr|Vol|Fig|Inc|"
@@ -55,6 +57,8 @@ class Sentence:
     reading: str
     language: Language
     about: str = ""  # the heading that names its subject, where the sentence itself doesn't
+    is_code: bool = False  # a whole block of it, with its line breaks
+    is_item: bool = False  # of a list
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -117,12 +121,15 @@ def blocks(page: Page) -> Iterator[Block]:
     above: dict[int, str] = {}  # the headings in force, by level
     number: int | None = None
     lines: list[str] = []
-    size = 0
+    size, in_code = 0, False
     for whole in page.text.split("\n"):
         for line in _pieces(whole, BLOCK) if len(whole) > BLOCK else (whole,):
-            new_heading = line[:1] == "#" and _HEADING.fullmatch(line)
+            in_code ^= line.startswith(FENCE)
+            new_heading = not in_code and line[:1] == "#" and _HEADING.fullmatch(line)
             new_page = paged and _PAGE.fullmatch(line)
-            if lines and (new_heading or new_page or size + len(line) > BLOCK):
+            inside = in_code != line.startswith(FENCE)  # code is kept whole, up to a limit
+            if lines and (new_heading or new_page or size + len(line) > BLOCK * (4 if inside else 1)):
+                in_code &= not inside
                 yield Block(page.url, page.title, heading, first_header, number, "\n".join(lines))
                 lines, size = [], 0
             if new_heading:
@@ -144,8 +151,13 @@ def blocks(page: Page) -> Iterator[Block]:
 def sentences(block: Block, language: Language) -> tuple[Sentence, ...]:
     found: list[Sentence] = []
     header = block.header
-    for line in block.text.split("\n"):
-        line = " ".join(line.split())
+    for part in _CODE.finditer(block.text):
+        if part[1] is not None:
+            if (code := part[1].strip("\n")).strip() and not addresses_model(code):
+                found.append(Sentence(block, len(found), False, True, code, code, language, is_code=True))
+            continue
+        line = " ".join(part[0].split())
+        is_item = _LIST_MARK.match(line) is not None
         heading = _HEADING.fullmatch(line)
         if line.startswith("|"):
             parts = [(line, _with_header(line, header))]
@@ -159,7 +171,16 @@ def sentences(block: Block, language: Language) -> tuple[Sentence, ...]:
                 break  # the rest of the paragraph is the instruction's content
             if re.search(r"\w", text) and not _LINK.search(text):
                 found.append(
-                    Sentence(block, len(found), heading is not None, text == parts[0][0], text, reading, language)
+                    Sentence(
+                        block,
+                        len(found),
+                        heading is not None,
+                        text == parts[0][0],
+                        text,
+                        reading,
+                        language,
+                        is_item=is_item,
+                    )
                 )
     return tuple(found)
 

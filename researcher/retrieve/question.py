@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
 
-from ..verify.faults import has_term
 from .asides import said_of, stands_aside
 from .figures import figures, unit_named
-from .language import Language, language_of
+from .language import Language, has_term, language_of
 from .names import names
 
 _AMOUNT = r"(?:how much|what)\b[^?]*\b"

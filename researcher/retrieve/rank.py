@@ -1,5 +1,6 @@
 """Find the passages that best answer a question, and pack them to a budget."""
 
+import logging
 import math
 import re
 from collections import Counter
@@ -15,6 +16,8 @@ from .language import Language
 from .passages import Block, Sentence, sentences
 from .question import Question
 from .rerank import Reranker
+
+log = logging.getLogger(__name__)
 
 BLOCKS = 50
 PASSAGE = 260  # characters
@@ -110,6 +113,8 @@ def reorder(
     if reranker:
         read = [replace(one, relevance=reranker.relevance(question.text, one.titled)) for one in passages[:most]]
         passages[:most] = sorted(read, key=lambda passage: -passage.merit)
+    for passage in passages[:most]:
+        log.debug("relevance %s, score %.2f: %s", passage.relevance, passage.score, passage.titled)
     return passages
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..util.text import ADDRESS, shorten
-from ..verify.faults import is_dateline
+from .figures import months
 from .language import HAN_RUN, words
 from .passages import Sentence
 
@@ -64,6 +64,10 @@ def is_filler(sentence: Sentence) -> bool:
     return bool(_NO_STATEMENT.match(text) or (_DANGLING.match(text) and not telling))
 
 
+def _is_dateline(text: str) -> bool:
+    return len(text) < 70 and not text.endswith(".") and bool(re.search(r"\d{4}", text) and months(text))
+
+
 def _has_named_columns(row: str) -> bool:
     """Columns with no names, or with the same one, can't be told apart."""
     columns = re.findall(r"(?:^|; )([^;:]+): ", row)
@@ -74,9 +78,15 @@ def quality(sentence: Sentence) -> float:
     """About 1 for a plain statement, more with a figure in it, and 0 for what shouldn't be quoted."""
     text = sentence.reading
     length, ending = length_in_words(text), text.rstrip("\"'”’)]")[-1:]
-    if sentence.is_heading or not 6 <= length <= 55 or len(sentence.terms) < 3 or ADDRESS.search(text):
+    if (
+        sentence.is_heading
+        or sentence.is_code
+        or not 6 <= length <= 55
+        or len(sentence.terms) < 3
+        or ADDRESS.search(text)
+    ):
         return 0.0
-    if text[0].islower() or text[0] in "*[(" or ending in "?？:…" or text.endswith("...") or is_dateline(sentence):
+    if text[0].islower() or text[0] in "*[(" or ending in "?？:…" or text.endswith("...") or _is_dateline(text):
         return 0.0
     if sentence.text[0] == "|" and not _has_named_columns(text):
         return 0.0

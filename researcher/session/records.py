@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from ..render.result import Result
-from ..results import NO_MODEL, Area, Claim, LeftOut, Page, Quote, Section, Source
+from ..results import NO_MODEL, Area, Claim, LeftOut, Page, Quote, Section, Shape, Source
 from ..util.text import one_line
 from .format import VERSION, Record
 
@@ -121,8 +122,12 @@ _LABEL = r"\[([0-9]{1,9})(?:, p\. ([0-9]{1,9}))?\]"
 _LABELS = re.compile(_LABEL)
 _QUOTE = re.compile(rf"\s+{_LABEL} (.*)")
 _ENDING = re.compile(
-    rf" (?:(?P<labels>(?:{_LABEL})+)(?: \((?P<sites>[0-9]{{1,4}}) sites\))?|(?P<inference>\(inference\)))$"
+    rf" (?:(?P<labels>(?:{_LABEL})+)(?: \((?P<sites>[0-9]{{1,4}}) sites\)|(?P<calculation> \(calculation\)))?|"
+    r"(?P<inference>\(inference\))|(?P<framing>\(framing\)))$"
 )
+# A claim that isn't a plain sentence is indented, with a mark for its shape. Code has its lines beneath, after `:`.
+_MARKS: dict[Shape, str] = {"item": "  * ", "step": "  # ", "row": "  = ", "code": "  code"}
+_CODE_LINE = "    :"
 
 
 def _write_text(result: Result) -> str:
@@ -134,10 +139,14 @@ def _write_text(result: Result) -> str:
             citations = result.citations(claim)
             text = f"- {claim.wording}" if claim.kind == "quoted" else re.sub(r"^[-#\\]", r"\\\g<0>", claim.text)
             labels = "".join(one.label for one in citations) + f" ({claim.sites} sites)" * (claim.sites > 1)
-            lines.append(one_line(f"{text} {'(inference)' if claim.kind == 'inference' else labels}"))
+            ending = labels if claim.kind in ("written", "quoted") else f"{labels} ({claim.kind})"
+            if claim.shape == "code":
+                lines += [f"{_MARKS['code']} {labels}", *(_CODE_LINE + line for line in claim.text.split("\n"))]
+                continue
+            lines.append(_MARKS.get(claim.shape, "") + one_line(f"{text} {ending}"))
             if claim.kind != "quoted" or [quote.text for quote in claim.quotes] != [claim.text]:
                 lines += [f"    {one.label} {one_line(quote.text)}" for one in citations for quote in one.quotes]
-    return "\n".join(lines).strip()
+    return "\n".join(lines).strip("\n")
 
 
 def _read_result(record: Record) -> Result:
@@ -151,22 +160,27 @@ def _read_result(record: Record) -> Result:
     urls = {int(n): url.strip() for n, url in re.findall(r"^\s*\[([0-9]{1,9})\] (.+)", get("Sources"), re.MULTILINE)}
     result.sources = [Source(n, url, url) for n, url in urls.items()]
     claims = result.lead
-    for line, *below in (re.split(r"\n", part) for part in re.split(r"\n(?![ \t]+\[)", get("Text"))):
+    for line, *below in (re.split(r"\n", part) for part in re.split(r"\n(?![ \t]+[\[:])", get("Text"))):
         if line.startswith("## "):
             result.sections.append(Section(line[3:].strip()))
             claims = result.sections[-1].claims
         elif line.strip():
-            claims.append(_read_claim(line.strip(), below, urls))
+            claims.append(_read_claim(line.rstrip(), below, urls))
     return result
 
 
 def _read_claim(line: str, below: list[str], urls: dict[int, str]) -> Claim:
+    shape: Shape = next((shape for shape, mark in _MARKS.items() if line.startswith(mark)), "sentence")
+    line = line.removeprefix(_MARKS[shape]) if shape in _MARKS else line.strip()
     ending = _ENDING.search(line)
     text = line[: ending.start()] if ending else line
-    if ending and ending["inference"]:
-        return Claim(text.removeprefix("\\"), "inference", sites=0)
+    if ending and not ending["labels"]:
+        kind: Literal["inference", "framing"] = "inference" if ending["inference"] else "framing"
+        return Claim(text.removeprefix("\\"), kind, sites=int(kind == "framing"), shape=shape)
     quoted = re.fullmatch(r"- (?:([^“]+): )?“(.*)”", text)
     text = quoted[2] if quoted else text.removeprefix("\\")
+    if shape == "code":
+        text = "\n".join(line.removeprefix(_CODE_LINE) for line in below)
     written = [match.groups("") for match in map(_QUOTE.fullmatch, below) if match]
     quotes = [
         Quote(urls[int(n)], words, int(page) if page else None)
@@ -175,4 +189,8 @@ def _read_claim(line: str, below: list[str], urls: dict[int, str]) -> Claim:
         for words in [words for *label, words in written if label == [n, page]] or [text]
     ]
     sites = int((ending and ending["sites"]) or 1)
-    return Claim(text, "quoted" if quoted else "written", tuple(quotes), sites, (quoted and quoted[1]) or "")
+    if quoted or shape == "code":
+        return Claim(text, "quoted", tuple(quotes), sites, (quoted and quoted[1]) or "", shape)
+    return Claim(
+        text, "calculation" if ending and ending["calculation"] else "written", tuple(quotes), sites, "", shape
+    )

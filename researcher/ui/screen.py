@@ -65,6 +65,8 @@ class Screen:
             title = layout.Heading(event.result.question)
             return terminal.draw([layout.Heading("Key findings"), layout.Items(quotes), title] if quotes else [])
         if isinstance(event, events.ClaimWritten):
+            if any(claim.shape == "row" for claim in event.result.lead):  # a table is drawn once it is whole
+                return []
             self._streamed = list(event.result.lead)
             return terminal.draw(layout.lead(event.result, len(self._streamed) - 1))
         return list(progress.lines(event))

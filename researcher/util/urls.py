@@ -41,7 +41,7 @@ def on_sites(url: str, sites: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=4096)
 def site_of(url: str) -> str:
-    """The registered domain, so that a site's subdomains count once. Each local file is its own site."""
+    """The registered domain, so that a site's subdomains count once. The user's own files count as one site."""
     from courlan import extract_domain
 
-    return (extract_domain(url) or host_of(url)) if is_web(url) else url
+    return (extract_domain(url) or host_of(url)) if is_web(url) else "files"

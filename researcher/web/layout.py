@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+LONGEST_CODE = 6000  # characters. Longer preformatted text is a document, and is read line by line.
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *_HEADINGS,
@@ -43,7 +44,9 @@ def lines(element: Any, mark: str = "") -> Iterator[str]:
     """Lines that are mostly links are menus, and are left out."""
     tag = element.tag
     if tag in ("pre", "code"):
-        yield re.sub("\0 *", " ", _WRAPPED.sub("\\1\0", "".join(element.itertext()).strip("\n")))
+        text = "".join(element.itertext()).strip("\n")
+        is_prose = len(_WRAPPED.findall(text)) > text.count("\n") / 8 or len(text) > LONGEST_CODE or "```" in text
+        yield re.sub("\0 *", " ", _WRAPPED.sub("\\1\0", text)) if is_prose or not text.strip() else f"```\n{text}\n```"
         return
     if tag == "table":
         found = element.xpath("row | tr | */tr")

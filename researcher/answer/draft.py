@@ -1,0 +1,182 @@
+"""Have the model write from evidence, and keep only what the evidence supports."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+
+from ..errors import ContextOverflow, ModelError
+from ..events import Notice, emit
+from ..models.base import Request
+from ..models.metered import MeteredModel
+from ..results import Claim, LeftOut, Shape, cells_of, row_of
+from ..retrieve.language import Language
+from ..retrieve.passages import Sentence, split_sentences
+from ..retrieve.rank import Passage
+from ..verify.verifier import Verifier
+from .prompts import NOT_FOUND
+from .reply import Piece, pieces
+from .tools import Tools
+
+SHORT_ITEM = 6  # words. A shorter list item says something only together with the line that introduces it.
+OnClaim = Callable[[Claim], Awaitable[Claim | None]]
+
+
+def quoted(sentence: Sentence) -> Claim:
+    shape: Shape = "code" if sentence.is_code else "sentence"
+    return Claim(sentence.reading, "quoted", (sentence.quote,), about=sentence.about, shape=shape)
+
+
+def repeats(claim: Claim, told: Sequence[Claim], language: Language, share: float = 0.85) -> bool:
+    """Whether most of its words are in one earlier claim, or it quotes what one already rests on."""
+    if claim.kind == "quoted" and any(set(claim.quotes) <= set(other.quotes) for other in told):
+        return True
+    weights = language.weights(claim.text)
+    known = (set(language.terms(other.text)) for other in told if other.kind != "framing")
+    return any(sum(weights.get(term, 0) for term in terms) >= share * sum(weights.values()) > 0 for terms in known)
+
+
+class Draft:
+    """Takes a reply piece by piece, and keeps the claims that they become. `on_claim` may amend or refuse each."""
+
+    def __init__(
+        self, tools: Tools, passages: Sequence[Passage], language: Language, on_claim: OnClaim | None = None
+    ) -> None:
+        self.passages = passages
+        self.claims: list[Claim] = []
+        self.left_out: list[LeftOut] = []
+        self.failed: list[tuple[str, Sequence[Sentence]]] = []  # sentences, each with the nearest that a source says
+        self.abstained = False  # the model said that the evidence doesn't answer the question
+        self.verifier: Verifier | None = None
+        self._tools = tools
+        self._language = language
+        self._on_claim = on_claim
+        self._lead_in = ""
+        self._header: list[str] = []
+        self._waiting: list[Claim] = []  # shown only once something that they introduce has passed
+
+    async def write(self, request_for: Callable[[Sequence[Passage]], Request], purpose: str) -> bool:
+        """False if there is no model, no way to check it, or it failed. The user has then been told why."""
+        model, passages = self._tools.model, self.passages
+        sample = request_for(passages)
+        checker = model and await self._tools.checker(self._language, passages)
+        if not model or not checker:
+            return False
+        self.verifier = Verifier(checker, [one for passage in passages for one in passage.sentences], model)
+        while True:
+            try:
+                await self._stream(model, sample, purpose, self.verifier)
+                return True
+            except ModelError as error:
+                if not isinstance(error, ContextOverflow) or len(passages) < 2:
+                    emit(Notice(f"{error} Quoting the sources instead.", warning=True))
+                    return False
+                passages = passages[: len(passages) // 2]
+                sample = request_for(passages)
+
+    async def _stream(self, model: MeteredModel, request: Request, purpose: str, verifier: Verifier) -> None:
+        """Each piece is checked as soon as the next has begun, while the model writes on."""
+        reply, grown, taken = "", asyncio.Event(), 0
+
+        def on_text(text: str) -> None:
+            nonlocal reply
+            reply = text
+            grown.set()
+
+        writing = verifier.writing = asyncio.create_task(model.write(request, purpose, on_text))
+        writing.add_done_callback(lambda _: grown.set())
+        try:
+            while not self.abstained:
+                await grown.wait()
+                grown.clear()
+                ended, found = writing.done(), pieces(reply)
+                whole = ended and (not writing.result().cut_short or reply.rstrip().endswith((".", "。")))
+                for piece in found[taken : None if whole else -1]:
+                    await self._take(piece, verifier)
+                    taken += 1
+                if ended:
+                    return
+        finally:
+            writing.cancel()
+            await asyncio.gather(writing, return_exceptions=True)
+
+    async def _take(self, piece: Piece, verifier: Verifier) -> None:
+        self._header = self._header if piece.shape == "row" else []
+        if self.abstained or NOT_FOUND in piece.text or piece.text.strip(".").upper() == NOT_FOUND:
+            self.abstained = not self.claims
+        elif piece.leads_in:
+            self._lead_in = piece.text
+            framing = [Claim(piece.text, "framing")] * verifier.adds_nothing(piece.text)
+            self._waiting = [claim for claim in self._waiting if claim.kind == "inference"] + framing
+        elif piece.shape == "code":
+            await self._take_code(piece.text, verifier)
+        elif piece.shape == "row":
+            await self._take_row(cells_of(piece.text), verifier)
+        elif piece.shape == "sentence":
+            self._lead_in = ""
+            await self._take_sentence(piece.text, verifier)
+        else:
+            await self._take_item(piece, verifier)
+
+    async def _take_sentence(self, text: str, verifier: Verifier) -> None:
+        text, check = await verifier.sentence(text, follows=bool(self.claims))
+        if check.reason:
+            self.left_out.append(LeftOut(text, check.reason))
+            self.failed.append((text, check.support))
+        else:
+            await self.keep(Claim(text, "written", tuple(one.quote for one in check.support)))
+
+    async def _take_item(self, piece: Piece, verifier: Verifier) -> None:
+        """An item that fails gives way to its source's words, so that the list has no hole."""
+        passed, nearest = {}, None
+        for text in split_sentences(piece.text):
+            short = len(piece.text.split()) < SHORT_ITEM
+            check = await verifier.check(f"{self._lead_in} {text}".strip() if short else text)
+            if check.reason:
+                self.left_out.append(LeftOut(text, check.reason))
+                nearest = nearest or (check.support[0] if check.verdict == "partial" else None)
+            else:
+                passed[text] = check.support
+        quotes = tuple(dict.fromkeys(one.quote for support in passed.values() for one in support))
+        if passed:
+            await self.keep(Claim(" ".join(passed), "written", quotes, shape=piece.shape))
+        elif nearest:
+            self._waiting = []  # the model's introduction may not be true of it
+            await self.keep(Claim(nearest.reading, "quoted", (nearest.quote,), shape=piece.shape))
+
+    async def _take_row(self, cells: list[str], verifier: Verifier) -> None:
+        """Each cell is checked with its row's name and its column's. One that fails is left empty."""
+        if not self._header:
+            self._header = [cell * verifier.adds_nothing(cell) for cell in cells]
+            self._waiting.append(Claim(row_of(self._header), "framing", shape="row"))
+            return
+        kept, support = cells[:1], list[Sentence]()
+        for column, cell in zip(self._header[1:], cells[1:], strict=False):
+            text = f"{cells[0]}, {column}: {cell}"
+            check = await verifier.check(text) if any(map(str.isalnum, cell)) else None
+            kept.append(cell if check and not check.reason else "")
+            support += check.support if check and not check.reason else ()
+            self.left_out += [LeftOut(text, check.reason)] if check and check.reason else []
+        if support:
+            await self.keep(
+                Claim(row_of(kept), "written", tuple(dict.fromkeys(one.quote for one in support)), shape="row")
+            )
+
+    async def _take_code(self, code: str, verifier: Verifier) -> None:
+        """Code is never the model's: it is the source's own block that the model's is most like."""
+        if source := verifier.code_like(code):
+            await self.keep(quoted(source))
+        else:
+            self.left_out.append(LeftOut(code, "no source has this code"))
+
+    def hold(self, claim: Claim) -> None:
+        """Put a claim before the next one that passes. If none does, it isn't shown."""
+        self._waiting.append(claim)
+
+    def cites(self, sentence: Sentence) -> bool:
+        return any(sentence.quote in claim.quotes for claim in self.claims)
+
+    async def keep(self, claim: Claim) -> None:
+        if not repeats(claim, self.claims, self._language, 1 if claim.shape != "sentence" else 0.85):
+            held, self._waiting = self._waiting, []
+            for one in [*held, claim]:
+                if kept := (await self._on_claim(one) if self._on_claim else one):
+                    self.claims.append(kept)

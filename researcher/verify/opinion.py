@@ -1,0 +1,28 @@
+"""The user's own model as a second judge. It can refuse what the entailment model passed, but never the reverse."""
+
+from ..models.base import Request
+from ..models.metered import MeteredModel
+
+_SUPPORTS = (
+    "Does the text state everything in the claim? Say no if the claim adds or changes anything, or drops a doubt or "
+    "a limit. Reply yes or no."
+)
+
+
+async def supports(model: MeteredModel, premise: str, claim: str) -> bool:
+    """Raises ModelError."""
+    return await agrees(model, f"Text: {premise}\n\nClaim: {claim}\n\n{_SUPPORTS}", "check a sentence")
+
+
+async def follows(model: MeteredModel, facts: str, question: str, conclusion: str) -> bool:
+    """Raises ModelError."""
+    asked = "Is this answer a sound conclusion from the facts alone? Reply yes or no."
+    return await agrees(
+        model, f"Facts: {facts}\n\nQuestion: {question}\nAnswer: {conclusion}\n\n{asked}", "check a conclusion"
+    )
+
+
+async def agrees(model: MeteredModel, prompt: str, purpose: str) -> bool:
+    """Put a question to the model. Anything but a plain yes is a no."""
+    reply = await model.reply(Request("You check facts strictly.", prompt, 3), purpose)
+    return reply.strip(' \n*"').lower().startswith("yes")

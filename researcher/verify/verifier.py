@@ -1,0 +1,112 @@
+"""The check as the writer uses it: against the evidence shown, with the user's own model asked when in doubt."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from ..errors import ModelError
+from ..events import Checked, emit
+from ..models.metered import MeteredModel
+from ..retrieve.language import words
+from ..retrieve.passages import Sentence
+from ..util.text import ADDRESS
+from . import opinion
+from .check import Check, Checker
+from .exact import Comparison
+from .support import premise_of, with_neighbours
+
+T = TypeVar("T")
+READS_ON = 0.85  # how well a sentence must be entailed together with the one before it
+SHORTEST_PART = 7  # words
+
+
+class Verifier:
+    def __init__(self, checker: Checker, evidence: Sequence[Sentence], model: MeteredModel) -> None:
+        self.writing: asyncio.Task[Any] | None = None  # the model's reply, which a second opinion has to wait for
+        self._checker = checker
+        self._evidence = evidence
+        self._model = model
+        self._last: tuple[str, Sequence[Sentence]] | None = None  # the last sentence that passed, and its support
+
+    async def check(self, text: str) -> Check:
+        if ADDRESS.search(text):
+            return Check("unsupported", 0.0, "it holds an address")
+        check = await _timed(self._checker.check, text, self._evidence)
+        if check.reason or check.sure:
+            return check
+        if self.writing and self._model.parallel == 1:
+            await asyncio.wait([self.writing])
+        try:
+            agreed = await opinion.supports(self._model, premise_of(with_neighbours(check.support)), text)
+        except ModelError:
+            return _refused(check, "it is in doubt, and the model couldn't be asked")
+        return check if agreed else _refused(check, "it is in doubt, and the model didn't confirm it")
+
+    async def sentence(self, text: str, *, follows: bool) -> tuple[str, Check]:
+        """The sentence and its check. If only its last clause fails, it is returned without that."""
+        check = await self.check(text)
+        start = text.rpartition(", ")[0]
+        if check.reason and len(start.split()) >= max(SHORTEST_PART, len(text.split()) / 2):
+            shorter = await self.check(f"{start}.")
+            if not shorter.reason and _ends_as_its_source_does(start, shorter.support):
+                text, check = f"{start}.", shorter
+        if not check.reason and follows and not await self._reads_on(text, check.support):
+            check = _refused(check, "after the sentence before it, it would be read as being about something else")
+        if not check.reason:
+            self._last = (text, check.support)
+        return text, check
+
+    async def _reads_on(self, text: str, support: Sequence[Sentence]) -> bool:
+        """A sentence that doesn't open with its subject's name is judged together with the one before it."""
+        if not self._last or self._checker.language(text).terms(text.split()[0]):
+            return True
+        before, its_support = self._last
+        if any(one.block == other.block for one in support for other in its_support):
+            return True
+        premise = premise_of([*its_support[:2], *with_neighbours(support)])
+        return (await _timed(self._checker.chances, premise, f"{before} {text}"))[0] >= READS_ON
+
+    def adds_nothing(self, text: str, basis: str = "") -> bool:
+        """Whether it brings no address, figure or name that `basis`, by default the evidence, lacks."""
+        basis = basis or premise_of(self._evidence)
+        language = self._checker.language(text)
+        comparison = Comparison(text, language, basis, self._checker.language(basis))
+        return not ADDRESS.search(text) and not comparison.fault(frozenset(language.terms(basis)))
+
+    async def follows(self, conclusion: str, question: str, facts: str) -> bool:
+        """Whether a conclusion adds nothing to the facts, isn't contradicted by them, and is agreed to follow."""
+        if not self.adds_nothing(conclusion, f"{question} {facts}"):
+            return False
+        if (await _timed(self._checker.chances, facts, conclusion))[1] > 0.5:
+            return False
+        try:
+            return await opinion.follows(self._model, facts, question, conclusion)
+        except ModelError:
+            return False
+
+    def code_like(self, code: str) -> Sentence | None:
+        """The code in the evidence that has most of this code's words, if any has half."""
+        wanted = set(words(code))
+        shares = {one: len(wanted.intersection(words(one.text))) for one in self._evidence}
+        best = max(shares, key=lambda one: (shares[one], one.is_code), default=None)
+        return best if best and 2 * shares[best] >= len(wanted) > 0 else None
+
+
+def _refused(check: Check, reason: str) -> Check:
+    return replace(check, verdict="partial", reason=reason, sure=False)
+
+
+def _ends_as_its_source_does(start: str, support: Sequence[Sentence]) -> bool:
+    """Whether cutting there leaves no list or phrase of the source half said."""
+    last = re.escape(start.split()[-1])
+    return not any(re.search(rf"{last},", one.reading) for one in support)
+
+
+async def _timed(work: Callable[..., T], *arguments: Any) -> T:
+    start = time.monotonic()
+    done = await asyncio.to_thread(work, *arguments)
+    emit(Checked(time.monotonic() - start))
+    return done
