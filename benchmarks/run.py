@@ -35,7 +35,7 @@ def product(question: Row, options: argparse.Namespace, evidence_characters: int
             result = researcher.research(question["question"], cycles=options.cycles).to_dict()
         else:
             search = researcher.agentic_search if options.deep else researcher.quick_search
-            result = search(question["question"]).to_dict()
+            result = search(question["question"], earlier=question.get("history")).to_dict()
         seconds = time.monotonic() - start
         urls = [source["url"] for source in result["sources"]]
         pages = {url: f"{page.title} {page.text}" for url, page in zip(urls, researcher.open_url(urls), strict=True)}
@@ -65,9 +65,12 @@ def from_memory(question: Row, options: argparse.Namespace) -> tuple[dict[str, f
 
 def summary(name: str, rows: list[dict[str, float]]) -> str:
     counted = ("seconds", "tokens", "model calls", "stray numbers")
-    means = {key: mean(row.get(key, 0) for row in rows) for key in dict.fromkeys(key for row in rows for key in row)}
+    means = {
+        key: mean(row[key] for row in rows if key in row) for key in dict.fromkeys(key for row in rows for key in row)
+    }
     figures = (f"{key} {value:.1f}" if key in counted else f"{key} {value:.1%}" for key, value in means.items())
-    return f"{name} ({len(rows)}): {', '.join(figures)}"
+    failed = sum("failed" in row for row in rows)
+    return f"{name} ({len(rows) - failed}{f', and {failed} that failed' * bool(failed)}): {', '.join(figures)}"
 
 
 def main() -> None:
@@ -84,7 +87,8 @@ def main() -> None:
     parser.add_argument("--deep", action="store_true", help="answer with the browsing agent")
     parser.add_argument("--config", help="an llm_config.py, for another model server")
     parser.add_argument("--cycles", type=int, default=1)
-    parser.add_argument("--limit", type=int, help="this many questions, evenly spaced through each file")
+    parser.add_argument("--limit", type=int, help="only the first so many of each file")
+    parser.add_argument("--skip", type=int, default=0, help="start after this many")
     parser.add_argument("--ids", help="only these questions, with commas")
     parser.add_argument("--no-search", action="store_true", help="score the model's memory instead")
     parser.add_argument("--peer", type=Path, help="score what peer.py printed")
@@ -102,16 +106,15 @@ def score_files(options: argparse.Namespace) -> None:
         print(summary(f"peer {run['id']}", [{"key facts": facts, "seconds": run["seconds"]}]))
     for path in options.files:
         questions = [one for one in load(path) if not options.ids or one["id"] in options.ids.split(",")]
-        size = min(options.limit or len(questions), len(questions))
         characters = options.evidence_characters or (2600 if "multihop" in path.name else 1300)
         rows = []
-        for question in (questions[i * len(questions) // size] for i in range(size)):
+        for question in questions[options.skip :][: options.limit]:
             try:
                 row, result = (
                     from_memory(question, options) if options.no_search else product(question, options, characters)
                 )
             except ResearchError as error:
-                row, result = {"failed": 1}, {"error": str(error)}
+                row, result = {"failed": 1.0}, {"error": str(error)}
             rows.append(row)
             if options.log:
                 with options.log.open("a", encoding="utf-8") as log:

@@ -41,11 +41,36 @@ def key_facts(report: str, topic: Row) -> float:
     return sum(bool(re.search(fact["pattern"], report, re.IGNORECASE)) for fact in topic["facts"]) / len(topic["facts"])
 
 
+def everyday(question: Row, result: Row) -> dict[str, float]:
+    plain = re.sub(r"[*`]|\s*\[\d+(, p\. \d+)?\]", "", result["answer"])
+    start = first_words(plain, 150 if question["kind"] in ("list", "howto") else 50)
+    found = [[bool(re.search(one, start, re.IGNORECASE)) for one in question[key]] for key in ("must", "must_not")]
+    right = result["answered"] and all(found[0]) and not any(found[1])
+    return {"right": right, "wrong": result["answered"] and not right, "declined": not result["answered"]}
+
+
+def chat(question: Row, result: Row) -> dict[str, float]:
+    def stems(text: str) -> set[str]:
+        return {word[:6] for word in re.findall(r"[^\W\d_]{4,}|\d+", text.lower())}
+
+    if not question["answerable"]:
+        return {"unanswerable declined": not result["answered"]}
+    cited = {number for claim in result["claims"] for number in claim["sources"]}
+    pages = {source["url"].rpartition("/")[2] for source in result["sources"] if source["n"] in cited}
+    wanted = stems(question["reference"]) - stems(question["question"])
+    covers = len(wanted & stems(first_words(result["answer"], 150))) >= 0.3 * len(wanted)
+    return {"answerable right": result["answered"] and covers and not pages.isdisjoint(question["pages"])}
+
+
 def score(question: Row, result: Row, evidence_characters: int) -> dict[str, float]:
     if "facts" in question:
         report = result["report"]
         whole = key_facts(report, question)
         return {"key facts": key_facts(first_words(report, 900), question), "key facts, whole report": whole}
+    if "must" in question:
+        return everyday(question, result)
+    if "history" in question:
+        return chat(question, result)
     if not question["answers"]:
         return {"declined": not result["answered"]}
     evidence = " ".join(item["text"] for item in result["evidence"])[:evidence_characters]
@@ -60,7 +85,7 @@ def stray_numbers(result: Row, pages: dict[str, str]) -> int:
     """Numbers in claims that their cited pages lack. It shares no code with the product's check."""
     urls = {source["n"]: source["url"] for source in result["sources"]}
     stray = 0
-    for claim in result["claims"]:
+    for claim in (claim for claim in result["claims"] if claim["kind"] != "calculation"):
         cited = " ".join(pages[urls[n]] for n in claim["sources"] or urls).replace(",", "")
         stray += sum(number not in cited for number in re.findall(r"\d+(?:\.\d+)?", claim["text"].replace(",", "")))
     return stray

@@ -6,7 +6,7 @@ The names below are imported when first used, so importing the package takes no 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from .client import Researcher

@@ -60,6 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     ask.add_argument("question", nargs="+")
     ask.add_argument("--deep", action="store_true", help="use the browsing agent, for a question of several steps")
     ask.add_argument("--session", metavar="FILE", help="answer from this session file alone")
+    ask.add_argument("--history", metavar="FILE", help="the conversation so far, as a JSON list of {role, content}")
     resume = command("resume", "go on with a session, by default the latest")
     resume.add_argument("file", nargs="?", help="a path or a session number")
     for limited in (run, resume):

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self, TypeVar, overload
 
 from . import config as configuration
 from .answer.agent import deep_answer
+from .answer.conversation import Earlier, carry_on, history_of
 from .answer.notebook import Notebook
 from .answer.opening import open_all
 from .answer.quick import quick_answer
@@ -73,21 +74,25 @@ class Researcher:
         """Whether Ollama runs, but has no chat model."""
         return self._models.needs_model
 
-    def quick_search(self, question: str, *, earlier: Result | None = None, on_event: Listener | None = None) -> Result:
-        """One search and one model call. `earlier` is the answer that a follow-up refers to."""
-        return self._answer(quick_answer(self._tools, checked_question(question), earlier), on_event)
+    def quick_search(self, question: str, *, earlier: Earlier = None, on_event: Listener | None = None) -> Result:
+        """Answer from a search. `earlier` is the last answer, or the conversation as a list of {role, content}."""
+        return self._answer(quick_answer, question, earlier, on_event)
 
-    def agentic_search(
-        self, question: str, *, earlier: Result | None = None, on_event: Listener | None = None
-    ) -> Result:
+    def agentic_search(self, question: str, *, earlier: Earlier = None, on_event: Listener | None = None) -> Result:
         """Search, open and read until the question is answered or a limit is reached. The result has the steps."""
-        return self._answer(deep_answer(self._tools, checked_question(question), earlier), on_event)
+        return self._answer(deep_answer, question, earlier, on_event)
 
-    def _answer(self, work: Coroutine[Any, Any, Result], on_event: Listener | None) -> Result:
-        meter = Meter()
-        result = self._call(work, meter, on_event)
+    def _answer(
+        self,
+        answer: Callable[..., Coroutine[Any, Any, Result]],
+        question: str,
+        earlier: Earlier,
+        on_event: Listener | None,
+    ) -> Result:
+        message, history, meter = checked_question(question), history_of(earlier), Meter()
+        result = self._call(answer(self._tools, Notebook(message), message, history), meter, on_event)
         result.stats = meter.read()
-        return result
+        return carry_on(result, history, message)
 
     @overload
     def research(

@@ -57,6 +57,7 @@ class Settings:
     allow_private_hosts: bool = False
     docs: tuple[str, ...] = ()
     web: bool = False
+    open_files: bool = True
     cache: bool = True
     cache_dir: str = ""
     sessions_dir: str = ""

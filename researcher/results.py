@@ -42,6 +42,8 @@ class Quote:
     page: int | None = None
     before: str = field(default="", compare=False)  # the sentences around it, which aren't stored twice
     after: str = field(default="", compare=False)
+    heading: str = field(default="", compare=False)  # the headings above it
+    reading: str = field(default="", compare=False)  # the text, with its header if it is a table's row
 
 
 Shape = Literal["sentence", "item", "step", "row", "code"]
@@ -171,6 +173,7 @@ class Writeup:
     stats: Stats = field(default_factory=Stats)
     steps: list[Step] = field(default_factory=list)
     dated: bool = False  # the question is about what is newest, so the answer gives its sources' dates
+    conversation: list["Turn"] = field(default_factory=list, compare=False, repr=False)  # up to and with this answer
 
     @property
     def claims(self) -> list[Claim]:
@@ -190,3 +193,12 @@ class Writeup:
         for quote in claim.quotes:
             by_place.setdefault((quote.url, quote.page), []).append(quote)
         return [Citation(self.source(url), page, quotes) for (url, page), quotes in by_place.items()]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One message of a conversation. An answer of our own keeps its citations in `writeup`."""
+
+    by_user: bool
+    text: str
+    writeup: Writeup | None = None

@@ -98,21 +98,41 @@ class Web(Server):
         request.reply({"results": results, "unresponsive_engines": []})
 
 
-def faithful(body):
-    """Behaves as a good model would: plans five areas, and repeats the first thing that it is shown."""
+def purpose(body):
+    """What a chat request asks for: its schema's first field, or else what its prompt says."""
     prompt = body["messages"][-1]["content"]
-    if prompt.endswith("Reply yes or no."):
-        return "Yes"
-    if "answered" in body.get("format", {}).get("properties", {}):
-        return json.dumps({"answered": True, "missing": ["pension costs"]})
-    if "action" in body.get("format", {}).get("properties", {}):
-        return json.dumps({"action": "answer", "input": ""})
     if body.get("format"):
-        first = ["Peak population date", "Fertility rates", "Ageing societies", "Migration flows", "China's decline"]
-        later = ["Birth policies", "African growth", "Census methods", "Life expectancy", "Labour shortages"]
-        return json.dumps({"headings": later if "Already covered" in prompt else first}, indent=2)
-    line = re.search(r"(?:Notes|Facts):\n(?:\[.*?\] )?(.*)", prompt)[1]
-    return re.split(r"(?<=\.) ", line)[0]
+        return next(iter(body["format"]["properties"]))
+    if prompt.endswith("Reply yes or no."):
+        return "opinion"
+    return "section" if prompt.startswith("Facts:") else "name" if "only the name" in prompt else "answer"
+
+
+def faithful(body):
+    """Behaves as a plain model would: takes a message as it is, plans five areas, and repeats the nearest note."""
+    prompt = body["messages"][-1]["content"]
+    message = "".join(re.findall(r"^Message: (.*)", prompt, re.MULTILINE))
+    first = ["Peak population date", "Fertility rates", "Ageing societies", "Migration flows", "China's decline"]
+    later = ["Birth policies", "African growth", "Census methods", "Life expectancy", "Labour shortages"]
+    replies = {
+        "kind": {"kind": "fact"},
+        "questions": {"questions": [message], "keywords": message},
+        "look_ups": {"look_ups": [prompt, f"{prompt} figures"]},
+        "steps": {"steps": [prompt]},
+        "action": {"action": "give up", "input": ""},
+        "operands": {"operands": [], "operation": "none"},
+        "answered": {"answered": True, "missing": ["pension costs"]},
+        "headings": {"headings": later if "Already covered" in prompt else first},
+    }
+    if purpose(body) in replies:
+        return json.dumps(replies[purpose(body)], indent=2)
+    if purpose(body) == "opinion":
+        return "Yes"
+    notes, _, question = prompt.partition("\n\nQuestion: ")
+    lines = [re.sub(r"^[^.:]*: ", "", line) for line in notes.split("\n")[1:] if not line.startswith("[")]
+    asked = set(re.findall(r"\w{4}", question.partition("\n")[0].lower()))
+    said = [sentence for line in lines for sentence in re.split(r"(?<=\.) ", line)]
+    return max(said, key=lambda sentence: sum(stem in sentence.lower() for stem in asked))
 
 
 class Ollama(Server):
@@ -120,9 +140,11 @@ class Ollama(Server):
 
     def __init__(self, port=0):
         super().__init__(port)
-        self.script = faithful
+        self.says = {}  # by purpose: a reply, a dictionary for JSON, or a list of them whose last is repeated
+        self.script = self.scripted
         self.models = {"tiny:1b": {}}
         self.tokens_per_second = 10
+        self.context = 4096
         self.reads_per_second = 5000
         self.routes = {"/api/tags": self.tags, "/api/show": self.show, "/api/chat": self.chat, "/api/pull": self.pull}
         self.routes["/api/ps"] = lambda request: request.reply({"models": []})
@@ -131,6 +153,15 @@ class Ollama(Server):
     def chats(self):
         return [seen.body for seen in self.hits("/api/chat") if seen.body.get("messages")]
 
+    def prompts(self, wanted):
+        return [body["messages"][-1]["content"] for body in self.chats if purpose(body) == wanted]
+
+    def scripted(self, body):
+        reply = self.says.get(purpose(body))
+        if isinstance(reply, list):
+            reply = reply.pop(0) if len(reply) > 1 else reply[0]
+        return faithful(body) if reply is None else json.dumps(reply) if isinstance(reply, dict) else reply
+
     def tags(self, request):
         request.reply({"models": [{"name": name, "model": name, **extra} for name, extra in self.models.items()]})
 
@@ -138,7 +169,7 @@ class Ollama(Server):
         name = request.body["model"]
         if name not in self.models:
             return request.reply({"error": f"model '{name}' not found"}, 404)
-        info = {"general.architecture": "llama", "llama.context_length": 4096}
+        info = {"general.architecture": "llama", "llama.context_length": self.context}
         return request.reply({"model_info": info, "capabilities": ["embedding" if "embed" in name else "completion"]})
 
     def pull(self, request):

@@ -135,7 +135,7 @@ def test_a_worker_that_overruns_is_replaced(make, web, monkeypatch):
 
 def test_a_slow_page_gives_its_place_to_the_next(make, web, monkeypatch):
     monkeypatch.setattr("researcher.answer.gather.PATIENCE", 2)
-    monkeypatch.setattr("researcher.answer.quick.PAGES", 1)
+    monkeypatch.setattr("researcher.answer.inquiry.PAGES", 1)
     web.routes["/peak"] = lambda request: web.closing.wait(30)
     result = make().quick_search(QUESTION)
     assert result.stats.pages >= 1 and web.hits("/peak")

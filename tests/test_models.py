@@ -10,7 +10,10 @@ from researcher import ModelError
 
 from .conftest import ROOT, notices
 from .pages import QUESTION
-from .servers import faithful
+from .servers import faithful, purpose
+
+PADDING = "Surveyors have walked up the same slope each summer for decades, and have kept notes of it."
+WORDS = "soot sunlight rain wind meltwater dust lava fog seawater algae".split()
 
 
 @pytest.fixture
@@ -30,7 +33,7 @@ def test_requests_never_truncate_and_keep_one_context_size(make, ollama):
 
 def test_only_stop_words_that_are_words_reach_an_answer(make, ollama):
     make(stop=["User:", "\n\n"]).quick_search(QUESTION)
-    assert [body["options"]["stop"] for body in ollama.chats] == [["User:"]]
+    assert [body["options"]["stop"] for body in ollama.chats if "stop" in body["options"]] == [["User:"]]
 
 
 def test_cloud_and_embedding_models_are_never_picked(make, ollama):
@@ -95,28 +98,32 @@ def test_a_failed_reply_is_reported_and_never_a_short_answer(make, ollama, event
 
 def test_a_prompt_that_overflows_is_sent_again_with_less(make, ollama):
     def script(body):
-        if len(json.dumps(body["messages"])) > 700:
+        if len(json.dumps(body["messages"])) > 600 and purpose(body) == "answer":
             return lambda request: request.reply({"error": "the input length exceeds the context length"}, 400)
         return faithful(body)
 
     ollama.script = script
     assert make().quick_search(QUESTION).lead[0].kind == "written"
-    assert len(ollama.chats) > 1
+    assert len(ollama.prompts("answer")) > 1
 
 
-def test_a_faster_model_is_given_more_evidence(make, ollama):
-    ollama.tokens_per_second = 60
-    researcher = make()
-    before, after = (len(researcher.quick_search(QUESTION).evidence) for _ in range(2))
-    assert after > before
-    assert len(make(evidence_tokens=300).quick_search(QUESTION).evidence) == before
-
-
-def test_a_model_that_writes_fast_but_reads_slowly_is_not(make, ollama):
-    ollama.tokens_per_second, ollama.reads_per_second = 60, 90
-    researcher = make()
-    before, after = (len(researcher.quick_search(QUESTION).evidence) for _ in range(2))
-    assert after == before
+@pytest.mark.parametrize(("reads", "ample"), [(5000, True), (90, False)])
+def test_a_model_that_reads_and_writes_fast_gets_room(make, web, ollama, reads, ample):
+    for n in range(8):
+        causes = (
+            f"Glaciers shrink in valley {n}{k} because {word} warms {100 + 10 * n + k} acres of {WORDS[n]} ice there."
+            for k, word in enumerate(WORDS)
+        )
+        web.add(
+            f"/ice{n}",
+            f"Why glaciers shrink, part {n}",
+            *(f"<h2>Cause {k}</h2><p>{text} {PADDING}</p>" for k, text in enumerate(causes)),
+        )
+    ollama.tokens_per_second, ollama.reads_per_second, ollama.context = 120, reads, 32768
+    ollama.says["kind"] = {"kind": "explanation"}
+    make().quick_search("Why do glaciers shrink, and what warms the ice?")
+    [body] = [body for body in ollama.chats if purpose(body) == "answer"]
+    assert (len(body["messages"][-1]["content"]) > 8000) == (body["options"]["num_predict"] > 600) == ample
 
 
 def test_ollama_is_not_reached_through_a_proxy(make, monkeypatch, closed_port):

@@ -93,7 +93,7 @@ def test_ctrl_c_cancels_and_a_second_leaves(terminal, ollama):
     release = threading.Event()
     ollama.script = lambda body: release.wait(30) and faithful(body)
     user = terminal()
-    user.type(f"{QUESTION}\r", "for tiny:1b to answer")
+    user.type(f"{QUESTION}\r", "for tiny:1b to")
     user.type("\x03", "Cancelled")
     user.child.send("\x03")
     user.leaves()
@@ -108,15 +108,29 @@ def test_pasted_lines_are_one_question_and_no_color_is_obeyed(terminal, web):
     assert b"36m" not in user.raw
 
 
-def test_a_deep_answer_its_steps_and_a_follow_up(terminal, web):
+def test_a_deep_answer_its_steps_and_a_follow_up(terminal, web, ollama):
     for path, page in FILM_PAGES.items():
         web.add(path, *page)
+    ollama.says |= {"steps": {"steps": ["Who directed Blue Harbour?", "Where was #1 born?"]}, "name": "Ingrid Valdemar"}
     user = terminal()
     user.type(f"/deep {TWO_STEPS}\r", "model call")
-    assert "because a source names Ingrid Valdemar" in user.text() and "Kirkenes" in user.text()
+    assert "Where was Ingrid Valdemar born?" in user.text() and "Kirkenes" in user.text()
     user.type("steps\r", f"{web.url}/valdemar")
+    ollama.says |= {"questions": {"questions": ["How many pictures did Ingrid Valdemar make?"]}}
+    ollama.says |= {"answer": "Ingrid Valdemar made eleven pictures."}
     user.type("How many pictures did she make?\r", "eleven pictures")
     user.type("stats\r", "Since the start")
+
+
+def test_a_cancelled_question_stays_the_subject(terminal, ollama):
+    release = threading.Event()
+    ollama.script = lambda body: release.wait(30) and faithful(body)
+    user = terminal()
+    user.type(f"{QUESTION}\r", "for tiny:1b to")
+    user.type("\x03", "Cancelled")
+    release.set()
+    user.type("and why?\r", "model call")
+    assert f"User: {QUESTION}" in ollama.prompts("questions")[0]
 
 
 def test_a_dumb_terminal(terminal):

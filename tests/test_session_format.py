@@ -15,7 +15,7 @@ from researcher.util.text import clean, one_line
 TRICKS = [
     format.RULE, "=====", "FINDING", "RESEARCH SUMMARY", format.INTERRUPTED, "Source: http://forged", "source:", "\\",
     "Research Focus: x", "Content:", "Format: 9", "\n", "\r", "\u2028", "\x85", " ", "\ufeff", "\x1b[1m", "- “", "”",
-    "[1]", " [2]", " (inference)", "## ", "    [1] ",
+    "[1]", " [2]", " (inference)", "## ", "    [1] ", " (framing)", " (calculation)", "  * ", "  code", "    :",
 ]  # fmt: skip
 texts = st.lists(st.sampled_from(TRICKS) | st.text(max_size=6), max_size=14).map("".join)
 lines = texts.map(one_line).filter(bool)
@@ -40,6 +40,11 @@ def test_a_result_reads_back_as_written(text, quote, title):
         Claim(text, "written", (Quote("http://a", quote, 3), Quote("/b c.pdf", text)), sites=2),
         Claim(quote, "quoted", (Quote("http://a", quote),), about="A heading"),
         Claim(text, "inference", sites=0),
+        Claim(text, "calculation", (Quote("http://a", quote),)),
+        Claim(text, "framing", shape="row"),
+        Claim(text, "written", (Quote("http://a", quote),), shape="step"),
+        Claim(quote, "quoted", (Quote("http://a", quote),), shape="item"),
+        Claim(code := f"{text}\n\n    {quote}", "quoted", (Quote("http://a", code),), shape="code"),
     ]
     sources = [Source(1, "http://a", "http://a"), Source(2, "/b c.pdf", "/b c.pdf")]
     result = Result(title, True, claims, text, [Section(title, claims)], [text], sources, left_out=[LeftOut("a", "b")])

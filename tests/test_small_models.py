@@ -24,7 +24,8 @@ PATH = f"/{MODEL.repository}/resolve/{MODEL.revision}/{MODEL.weights}"
 @pytest.mark.parametrize(
     ("model", "logits"),
     [
-        (catalogue.RERANKER, [0.01]),
+        (catalogue.RERANKER, [0.0]),
+        (catalogue.MULTILINGUAL_RERANKER, [-2.87]),
         (catalogue.CHECKER, [3.67, -1.39, -2.17]),
         (catalogue.MULTILINGUAL_CHECKER, [0.28, -1.38, 0.68]),
     ],

@@ -1,16 +1,34 @@
-"""What the browsing agent's model may ask for, and how its reply is validated."""
+"""What the browsing agent's model is asked, what it may ask for, and how its reply is validated."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ..models.replies import json_object
+from ..models.base import Request
+from ..models.replies import json_object, object_schema, strings_schema
 from ..retrieve.passages import addresses_model
-from ..util.text import ADDRESS, one_line
+from ..retrieve.rank import Passage
+from ..util.text import ADDRESS, one_line, shorten
+from . import prompts
 
-Kind = Literal["search", "open", "read on", "answer"]
+Kind = Literal["search", "open", "read on", "give up"]
 MOST_OPENED = 3
+_HOW: dict[Kind, str] = {
+    "search": "with a new query",
+    "open": "with the numbers of unread pages",
+    "read on": "with the number of a page that is read",
+    "give up": "if nothing else can help",
+}
+_SPLIT = """Split a question into the simple questions that lead to its answer. #1 stands for the answer to the first.
+Where was the author of Emma born? {"steps": ["Who wrote Emma?", "Where was #1 born?"]}
+Who is Ann Lee's father-in-law? {"steps": ["Who is Ann Lee's spouse?", "Who is the father of #1?"]}
+Is Oslo or Bern older? {"steps": ["When was Oslo founded?", "When was Bern founded?"]}
+How long is the Nile? {"steps": ["How long is the Nile?"]}"""
+
+
+class Mistake(Exception):
+    """An action can't be taken. The message tells the model why."""
 
 
 @dataclass(frozen=True)
@@ -29,26 +47,49 @@ class Action:
     pages: tuple[Choice, ...] = ()
 
 
-def kinds(choices: Sequence[Choice]) -> list[Kind]:
-    """The actions that can be taken."""
-    found: list[Kind] = ["answer", "search"]
-    found += ["open"] * any(not choice.read for choice in choices)
-    return found + ["read on"] * any(choice.read for choice in choices)
+def split(question: str) -> Request:
+    return Request(_SPLIT, question, 130, object_schema(steps=strings_schema(1, 4)))
 
 
-def parse(reply: str, choices: Sequence[Choice]) -> Action | None:
-    """None unless it is a whole action that can be taken. Some servers ignore the schema."""
+def short_answer(question: str, passages: Sequence[Passage]) -> Request:
+    asked = f"Reply with only the name, date or figure. If the notes don't tell, reply {prompts.NOT_FOUND}."
+    return Request(prompts.SYSTEM, prompts.asking(question, passages) + asked, 20)
+
+
+def next_action(
+    question: str, passages: Sequence[Passage], searched: Sequence[str], choices: Sequence[Choice], error: str
+) -> Request:
+    """It starts as the attempt to answer did, so the server reads the notes only once."""
+    possible = {"open": any(not one.read for one in choices), "read on": any(one.read for one in choices)}
+    offered = [kind for kind in _HOW if possible.get(kind, True)]
+    pages = "; ".join(f"{n}. {shorten(one.title, 40)}{' (read)' * one.read}" for n, one in enumerate(choices, 1))
+    how = "; ".join(f'"{kind}" {_HOW[kind]}' for kind in offered)
+    lines = [
+        f"The notes don't answer it yet. Searched: {'; '.join(shorten(query, 70) for query in searched[-3:])}",
+        pages and f"Pages: {pages}",
+        error and f"Your last action failed. {error}",
+        f'Choose an action: {how}. Reply as JSON with "action" and "input".',
+    ]
+    shape = object_schema(action={"type": "string", "enum": offered}, input={"type": "string"})
+    return Request(prompts.SYSTEM, prompts.asking(question, passages) + "\n".join(filter(None, lines)), 80, shape)
+
+
+def parse(reply: str, choices: Sequence[Choice]) -> Action:
+    """Raises Mistake unless it is a whole action that can be taken. Some servers ignore the schema."""
     given = json_object(reply)
     kind, target = given.get("action"), one_line(str(given.get("input") or ""))
-    if kind == "answer":
-        return Action("answer")
+    if kind == "give up":
+        return Action("give up")
     if ADDRESS.search(target) or addresses_model(target):
-        return None
+        raise Mistake("Addresses can't be used. Name a page by its number.")
     if kind == "search":
-        return Action("search", target) if any(map(str.isalnum, target)) and len(target) <= 200 else None
+        if not any(map(str.isalnum, target)) or len(target) > 200:
+            raise Mistake("A search needs a short query as its input.")
+        return Action("search", target)
+    if kind != "open" and kind != "read on":
+        raise Mistake("That was not one of the actions, as JSON.")
     numbers = dict.fromkeys(map(int, re.findall(r"\b[0-9]{1,3}\b", target)))
     named = [choices[number - 1] for number in numbers if 1 <= number <= len(choices)]
-    pages = tuple(choice for choice in named if choice.read == (kind == "read on"))
-    if pages and kind in ("open", "read on"):
-        return Action(kind, pages=pages[: MOST_OPENED if kind == "open" else 1])
-    return None
+    if not (pages := tuple(choice for choice in named if choice.read == (kind == "read on"))):
+        raise Mistake(f'Give "{kind}" {_HOW[kind]}.')
+    return Action(kind, pages=pages[: MOST_OPENED if kind == "open" else 1])

@@ -1,133 +1,163 @@
-"""The browsing agent, for a question that takes a few steps.
+"""The browsing agent. The model splits the question, and for each part searches, opens and reads on until it knows.
 
-Rules go first, since they cost no tokens: search the question, then the names that the best passages introduce. While
-the answer is missing, the model chooses what to do next; a quick model is also asked when it is in doubt. It sees
-the ranked evidence, never a transcript.
+It sees the ranked evidence, never a transcript. An action that can't be taken goes back to it with the reason.
 """
 
 import asyncio
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ..errors import ModelError, UsageError
+from ..errors import ModelError
 from ..events import Meter, Notice, emit, listening
-from ..models.metered import AMPLE, MeteredModel
+from ..models.base import Request
+from ..models.replies import json_object, strings
 from ..render.result import Result
-from ..results import Step
-from ..retrieve.question import Question
+from ..results import Step, Turn
+from ..retrieve.language import words
+from ..retrieve.passages import Sentence
+from ..retrieve.rank import Passage, pack
 from ..util.text import count, one_line
-from ..util.urls import is_web
-from . import actions, prompts
-from .explorer import HOP_PAGES, Explorer
-from .follow_up import in_context
-from .gather import Gatherer
+from . import actions, evidence, quick
+from .browser import Browser
+from .compose import Composer
+from .draft import quoted
+from .inquiry import Inquiry
+from .kinds import SMALL_TALK
 from .notebook import Notebook
-from .quick import PAGES, answer_from
 from .tools import Tools
+from .understand import Wish, vetted
 
-TOKENS = 6.5  # for a whole question, in evidence budgets
-_URL = re.compile(r"https?://(?:[^\s<>\"“”()]|\([^\s()]*\))+(?<![.,;:!?'’])", re.IGNORECASE)
+TOKENS = 10  # for a whole question, in evidence budgets
+MISTAKES = 3  # actions that can't be taken, before it has to stop
+_EARLIER_PART = re.compile(r"#([1-9])")
 
 
 async def deep_answer(
-    tools: Tools, text: str, earlier: Result | None = None, notebook: Notebook | None = None, *, look: bool = True
+    tools: Tools, notebook: Notebook, message: str, history: Sequence[Turn], *, search: bool = True
 ) -> Result:
-    """Pages go into `notebook`, if there is one. Without `look`, only the pages already in it are used."""
-    await (tools.prepare() if look else tools.connect())
-    urls, text = _URL.findall(text), one_line(_URL.sub("", text))
-    if not any(map(str.isalnum, text)):
-        raise UsageError("Add a question to the address. `read` shows a page as it is.")
-    question, earlier = in_context(text, earlier)
-    notebook = notebook or Notebook(question.text)
-    async with Gatherer(tools, notebook, note_offers=True) as gatherer:
-        agent = Agent(tools, question, earlier, Explorer(tools, notebook, question, gatherer if look else None))
-        try:
-            async with asyncio.timeout(tools.settings.agent_seconds):
-                why = await agent.browse(urls, ask_model=look)
-        except TimeoutError:
-            why = f"the {tools.settings.agent_seconds} seconds allowed are up"
-            await agent.explorer.rank()
-    explorer = agent.explorer
-    explorer.record(Step("answer", "", why, "model" if agent.model_is_ready else "rules"))
-    passages = explorer.evidence(budgets=2)  # two pages' worth; the model is shown only the best trails
-    result = await answer_from(tools, notebook, question, earlier, passages, explorer.lack, explorer.best)
-    result.steps = list(explorer.steps)
-    return result
+    """As `quick_answer`, with the steps taken."""
+    async with Inquiry(tools, notebook, message, history, search=search) as inquiry:
+        agent = Agent(inquiry)
+        with listening(agent.used, agent.browser.note_page):
+            return await agent.answer()
 
 
 class Agent:
-    def __init__(self, tools: Tools, question: Question, earlier: Result | None, explorer: Explorer) -> None:
-        self.explorer = explorer
-        self.model_is_ready = False  # it chose to answer
-        self._tools = tools
-        self._question = question
-        self._earlier = earlier
-        self._used = Meter()
-        self._taken: set[str] = set()  # the addresses that it has asked for
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.used = Meter()
+        self.browser = Browser(inquiry)
+        self._inquiry, self._tools = inquiry, inquiry.tools
+        self._mistakes = 0
+        self._stopped = ""  # why it may take no more actions
+        self._links: list[Sentence] = []  # the sentence that answers each earlier part
 
-    async def browse(self, urls: Sequence[str], *, ask_model: bool) -> str:
-        """Returns why it stopped looking."""
-        explorer, model = self.explorer, self._tools.model
-        await self._start(urls)
-        await explorer.follow_names()
-        while not explorer.settled:
-            if explorer.steps_left < 1:
-                return f"the {count(self._tools.settings.agent_steps, 'step')} allowed are used"
-            if not model or not ask_model or (not explorer.lack and model.budget < AMPLE):
-                return "no more names are worth following"
-            if why := await self._model_step(model):
-                return why
-            await explorer.rank()
-        return "the evidence seems to answer the question"
-
-    async def _start(self, urls: Sequence[str]) -> None:
-        explorer = self.explorer
-        if urls:
-            await explorer.open(Step("open", " ".join(urls), "the question gives the address"), urls)
-            await explorer.rank()
-        elif self._earlier and (cited := [source.url for source in self._earlier.cited if is_web(source.url)]):
-            await explorer.open(Step("open", " ".join(cited[:PAGES]), "the last answer cites it"), cited[:PAGES])
-        if not explorer.settled and explorer.steps_left:
-            await explorer.search(Step("search", self._question.text, "it is the question"), PAGES)
-        await explorer.rank()
-
-    async def _model_step(self, model: MeteredModel) -> str:
-        """Let the model choose one action, and take it. Returns why to stop, or "" to go on."""
-        explorer = self.explorer
-        passages, choices = explorer.evidence(), explorer.choices()
-        searched = [step.detail for step in explorer.steps if step.action == "search"]
-        request = prompts.action(self._question, passages, self._earlier, searched[1:][-3:], choices, not explorer.lack)
-        used = self._used.read()
-        if used.prompt_tokens + used.output_tokens + 2.5 * request.size > TOKENS * self._tools.budget:
-            return "the tokens allowed are used"
-        replies = [""]
+    async def answer(self) -> Result:
+        inquiry, seconds = self._inquiry, self._tools.settings.agent_seconds
+        wish = await self.browser.start()
+        if wish.kind in SMALL_TALK:
+            return Result(wish.message, True, note=SMALL_TALK[wish.kind])
+        if wish.kind == "rework" and (reworked := await quick.rework(inquiry)):
+            return reworked
         try:
-            with listening(self._used):
-                await model.write(request, "choose a step", replies.append)
+            async with asyncio.timeout(seconds):
+                wish = await self._follow_parts(wish)
+                result = await self._compose(wish)
+                while not result.answered and await self._act(wish):
+                    result = await self._compose(wish)
+        except TimeoutError:
+            self._stopped = f"the {seconds} seconds allowed are up"
+            result = await self._compose(wish, use_model=False)
+        why = "the evidence answers the question" if result.answered else "there is no model to look further"
+        self.browser.record(Step("answer", "", self._stopped or why))
+        result.question, result.steps = inquiry.wish.question, self.browser.steps
+        return result
+
+    async def _follow_parts(self, wish: Wish) -> Wish:
+        """Look up each part but the last. Returns what is then left to answer."""
+        parts = await self._split(wish)
+        found: dict[str, str] = {}
+        for number, part in enumerate(parts, 1):
+            if any(earlier not in found for earlier in _EARLIER_PART.findall(part)):
+                break
+            asked = replace(
+                wish, questions=(_EARLIER_PART.sub(lambda mark: found[mark[1]], part),), keywords="", look_ups=()
+            )
+            await self.browser.search(asked.question, from_pages=bool(found))
+            if number == len(parts) and len(set(_EARLIER_PART.findall(part))) == 1:
+                return asked  # the end of a chain, which is a far easier question than the whole
+            if name := await self._look_up(replace(asked, kind="fact")):
+                found[str(number)] = name
+        return wish
+
+    async def _split(self, wish: Wish) -> list[str]:
+        reply = json_object(await self._ask(actions.split(wish.question), "split the question"))
+        parts = [part for part in (vetted(one, wish.question) for one in strings(reply.get("steps"))[:4]) if part]
+        return parts if len(parts) > 1 else []
+
+    async def _look_up(self, part: Wish) -> str:
+        """A part's answer in a few words that a passage has, or "". That sentence becomes a link of the chain."""
+        while True:
+            passages = await self._evidence(part)
+            name = one_line(await self._ask(actions.short_answer(part.question, passages), "answer a part")).strip(".")
+            said = set(words(name)) - set(words(part.question))
+            having = (
+                one for passage in passages for one in passage.sentences if said and said <= set(words(one.reading))
+            )
+            if link := next(having, None):
+                self._links.append(link)
+                return name
+            if not await self._act(part):
+                return ""
+
+    async def _evidence(self, wish: Wish) -> list[Passage]:
+        ranked = await evidence.ranked(self._tools, self._inquiry.index, wish)
+        return [*evidence.chosen(self._tools, self._inquiry.index, wish, ranked), *self.browser.read_further]
+
+    async def _compose(self, wish: Wish, *, use_model: bool = True) -> Result:
+        """The answer, followed by any links of the chain that it doesn't cite itself."""
+        whole = wish.question == self._inquiry.wish.question
+        links = [Passage((link,)) for link in self._links] if whole else []
+        passages = pack([*links, *await self._evidence(wish)], self._tools.room(3))
+        composer = Composer(self._tools, self._inquiry.notebook, wish, concludes=bool(self._links))
+        result = await composer.answer(passages, use_model=use_model)
+        if result.answered:
+            cited = {quote for claim in result.lead for quote in claim.quotes}
+            result.lead += [quoted(link) for link in dict.fromkeys(self._links) if link.quote not in cited]
+        return self._inquiry.notebook.cite(result)
+
+    async def _act(self, wish: Wish) -> bool:
+        """Let the model take one action towards an answer. False if it may not, or gives up."""
+        error = ""
+        while self._tools.model and self._inquiry.may_search and not self._at_a_limit():
+            passages = await self._evidence(wish)
+            choices = self.browser.choices(wish, passages)
+            request = actions.next_action(wish.question, passages, self.browser.queries, choices, error)
+            try:
+                action = actions.parse(await self._ask(request, "choose a step"), choices)
+                if action.kind == "give up":
+                    self._stopped = "the model sees nothing more to try"
+                    return False
+                await self.browser.take(action, passages)
+                return True
+            except actions.Mistake as mistake:
+                self._mistakes, error = self._mistakes + 1, str(mistake)
+        return False
+
+    def _at_a_limit(self) -> bool:
+        used, steps = self.used.read(), self._tools.settings.agent_steps
+        limits = {
+            f"the {count(steps, 'step')} allowed are used": len(self.browser.steps) >= steps,
+            "the tokens allowed are used": used.prompt_tokens + used.output_tokens > TOKENS * self._tools.budget,
+            f"the model asked {MISTAKES} times for what can't be done": self._mistakes >= MISTAKES,
+        }
+        self._stopped = self._stopped or next((why for why, reached in limits.items() if reached), "")
+        return bool(self._stopped)
+
+    async def _ask(self, request: Request, purpose: str) -> str:
+        try:
+            return await self._tools.model.reply(request, purpose) if self._tools.model else ""
         except ModelError as error:
             emit(Notice(f"{error} Answering from what was found.", warning=True))
-            return "the model failed"
-        action = actions.parse(replies[-1], choices)
-        return await self._take(action) if action else "the model asked for nothing that can be done"
-
-    async def _take(self, action: actions.Action) -> str:
-        explorer = self.explorer
-        urls = [page.url for page in action.pages]
-        step = Step(action.kind, action.query or "; ".join(page.title for page in action.pages), by="model")
-        match action.kind:
-            case "answer":
-                self.model_is_ready = True
-                return "the model has enough"
-            case "search" if not explorer.has_searched(action.query):
-                explorer.note_hop(action.query)
-                known = [*explorer.pages, *(source.url for source in (self._earlier.sources if self._earlier else []))]
-                private = self._tools.settings.docs or not all(map(is_web, known))  # the model may have seen a file
-                await explorer.search(step, HOP_PAGES, web=not private)
-            case "open" if not self._taken.issuperset(urls):
-                self._taken.update(urls)
-                await explorer.open(step, urls)
-            case "read on":
-                return "" if explorer.read_on(step, urls[0]) else "the page that the model wanted more of has ended"
-            case _:
-                return "the model began to repeat itself"
-        return ""
+            self._stopped = "the model failed"
+            return ""

@@ -1,6 +1,7 @@
 """Have the model write from evidence, and keep only what the evidence supports."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 
 from ..errors import ContextOverflow, ModelError
@@ -11,7 +12,7 @@ from ..results import Claim, LeftOut, Shape, cells_of, row_of
 from ..retrieve.language import Language
 from ..retrieve.passages import Sentence, split_sentences
 from ..retrieve.rank import Passage
-from ..verify.verifier import Verifier
+from ..verify.verifier import NO_ANSWER, Verifier
 from .prompts import NOT_FOUND
 from .reply import Piece, pieces
 from .tools import Tools
@@ -34,18 +35,37 @@ def repeats(claim: Claim, told: Sequence[Claim], language: Language, share: floa
     return any(sum(weights.get(term, 0) for term in terms) >= share * sum(weights.values()) > 0 for terms in known)
 
 
+def _capitalised(text: str) -> str:
+    """A name such as iPhone stays as it is."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+
+
 class Draft:
     """Takes a reply piece by piece, and keeps the claims that they become. `on_claim` may amend or refuse each."""
 
     def __init__(
-        self, tools: Tools, passages: Sequence[Passage], language: Language, on_claim: OnClaim | None = None
+        self,
+        tools: Tools,
+        passages: Sequence[Passage],
+        language: Language,
+        on_claim: OnClaim | None = None,
+        *,
+        yes_or_no: bool = False,
+        most: int = 0,
     ) -> None:
+        """With `yes_or_no`, an opening of one word is a conclusion that stands if the fact after it does.
+
+        With `most`, a short answer is wanted, and the model is stopped after so many statements.
+        """
+        self._yes_or_no, self._most, self._judged = yes_or_no, most, 0
+        self.says_yes_or_no = False
+        self.failed_opening = ""  # the first sentence, if it failed. It may be a conclusion from the rest.
         self.passages = passages
         self.claims: list[Claim] = []
         self.left_out: list[LeftOut] = []
         self.failed: list[tuple[str, Sequence[Sentence]]] = []  # sentences, each with the nearest that a source says
         self.abstained = False  # the model said that the evidence doesn't answer the question
-        self.verifier: Verifier | None = None
+        self._verifier: Verifier | None = None
         self._tools = tools
         self._language = language
         self._on_claim = on_claim
@@ -53,24 +73,27 @@ class Draft:
         self._header: list[str] = []
         self._waiting: list[Claim] = []  # shown only once something that they introduce has passed
 
+    async def verifier(self) -> Verifier | None:
+        """None if there is no model, or no way to check it."""
+        model = self._tools.model
+        if model and not self._verifier and (checker := await self._tools.checker(self._language, self.passages)):
+            self._verifier = Verifier(checker, [one for passage in self.passages for one in passage.sentences], model)
+        return self._verifier
+
     async def write(self, request_for: Callable[[Sequence[Passage]], Request], purpose: str) -> bool:
         """False if there is no model, no way to check it, or it failed. The user has then been told why."""
         model, passages = self._tools.model, self.passages
-        sample = request_for(passages)
-        checker = model and await self._tools.checker(self._language, passages)
-        if not model or not checker:
+        if not model or not (verifier := await self.verifier()):
             return False
-        self.verifier = Verifier(checker, [one for passage in passages for one in passage.sentences], model)
         while True:
             try:
-                await self._stream(model, sample, purpose, self.verifier)
+                await self._stream(model, request_for(passages), purpose, verifier)
                 return True
             except ModelError as error:
                 if not isinstance(error, ContextOverflow) or len(passages) < 2:
                     emit(Notice(f"{error} Quoting the sources instead.", warning=True))
                     return False
                 passages = passages[: len(passages) // 2]
-                sample = request_for(passages)
 
     async def _stream(self, model: MeteredModel, request: Request, purpose: str, verifier: Verifier) -> None:
         """Each piece is checked as soon as the next has begun, while the model writes on."""
@@ -84,7 +107,7 @@ class Draft:
         writing = verifier.writing = asyncio.create_task(model.write(request, purpose, on_text))
         writing.add_done_callback(lambda _: grown.set())
         try:
-            while not self.abstained:
+            while not self._has_enough:
                 await grown.wait()
                 grown.clear()
                 ended, found = writing.done(), pieces(reply)
@@ -98,10 +121,19 @@ class Draft:
             writing.cancel()
             await asyncio.gather(writing, return_exceptions=True)
 
+    @property
+    def _has_enough(self) -> bool:
+        return self.abstained or 0 < self._most <= self._judged
+
     async def _take(self, piece: Piece, verifier: Verifier) -> None:
         self._header = self._header if piece.shape == "row" else []
-        if self.abstained or NOT_FOUND in piece.text or piece.text.strip(".").upper() == NOT_FOUND:
+        if self._has_enough:
+            return
+        self._judged += piece.shape == "sentence" and not piece.leads_in
+        if NOT_FOUND in piece.text or piece.text.strip(".").upper() == NOT_FOUND:
             self.abstained = not self.claims
+        elif piece.leads_in and self._most and self.claims:
+            self._judged = self._most  # the short answer is given, and this would start on something else
         elif piece.leads_in:
             self._lead_in = piece.text
             framing = [Claim(piece.text, "framing")] * verifier.adds_nothing(piece.text)
@@ -117,10 +149,25 @@ class Draft:
             await self._take_item(piece, verifier)
 
     async def _take_sentence(self, text: str, verifier: Verifier) -> None:
+        is_first, whole = (
+            not (self.claims or self.failed),
+            " ".join([*(one.text for one in self._waiting if one.kind == "inference"), text]),
+        )
+        opening = re.fullmatch(r"(\w{1,5})[,.!:，。] ?(.*)", text)
+        if is_first and opening and not self._waiting and (self._yes_or_no or opening[1] in ("Yes", "No")):
+            self._waiting.append(Claim(f"{opening[1]}.", "inference", sites=0))
+            self.says_yes_or_no = True
+            if not (text := _capitalised(opening[2])):
+                return
         text, check = await verifier.sentence(text, follows=bool(self.claims))
-        if check.reason:
+        if check.reason == NO_ANSWER:  # a long answer may still go on to say what is true instead
+            self.abstained = bool(self._most) and not self.claims
+            self.drop_framing()
+        elif check.reason:
+            self.failed_opening = whole if is_first else self.failed_opening
             self.left_out.append(LeftOut(text, check.reason))
             self.failed.append((text, check.support))
+            self.drop_framing()
         else:
             await self.keep(Claim(text, "written", tuple(one.quote for one in check.support)))
 
@@ -138,8 +185,8 @@ class Draft:
         quotes = tuple(dict.fromkeys(one.quote for support in passed.values() for one in support))
         if passed:
             await self.keep(Claim(" ".join(passed), "written", quotes, shape=piece.shape))
-        elif nearest:
-            self._waiting = []  # the model's introduction may not be true of it
+        elif nearest and not self._most:
+            self.drop_framing()  # the model's introduction may not be true of it
             await self.keep(Claim(nearest.reading, "quoted", (nearest.quote,), shape=piece.shape))
 
     async def _take_row(self, cells: list[str], verifier: Verifier) -> None:
@@ -150,7 +197,8 @@ class Draft:
             return
         kept, support = cells[:1], list[Sentence]()
         for column, cell in zip(self._header[1:], cells[1:], strict=False):
-            text = f"{cells[0]}, {column}: {cell}"
+            english = self._language.code == "en" and column
+            text = f"The {column.lower()} of {cells[0]} is {cell}." if english else f"{cells[0]}, {column}: {cell}"
             check = await verifier.check(text) if any(map(str.isalnum, cell)) else None
             kept.append(cell if check and not check.reason else "")
             support += check.support if check and not check.reason else ()
@@ -167,12 +215,9 @@ class Draft:
         else:
             self.left_out.append(LeftOut(code, "no source has this code"))
 
-    def hold(self, claim: Claim) -> None:
-        """Put a claim before the next one that passes. If none does, it isn't shown."""
-        self._waiting.append(claim)
-
-    def cites(self, sentence: Sentence) -> bool:
-        return any(sentence.quote in claim.quotes for claim in self.claims)
+    def drop_framing(self) -> None:
+        """Forget a yes or no, or a lead-in, that is still waiting for what it introduces."""
+        self._waiting = []
 
     async def keep(self, claim: Claim) -> None:
         if not repeats(claim, self.claims, self._language, 1 if claim.shape != "sentence" else 0.85):

@@ -4,17 +4,19 @@ import asyncio
 import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Self
 
-from ..errors import PageError
+from ..errors import PageError, UsageError
 from ..events import PageRead, PageSkipped, Searched, emit, waiting
 from ..results import Page, SearchResult
+from ..retrieve.index import Index
 from ..retrieve.passages import addresses_model, blocks
 from ..retrieve.question import Question
 from ..retrieve.rank import likeness, shortlist
 from ..session.records import Finding, Skipped
 from ..util.text import count, one_line, shorten
-from ..util.urls import page_key
+from ..util.urls import is_web, page_key
 from .notebook import Notebook
 from .tools import Tools
 
@@ -33,17 +35,45 @@ class Gatherer:
         self._tried: set[str] = set()  # being read, or failed in a way that may pass
         self._reading: set[asyncio.Task[bool]] = set()
 
-    async def gather(self, query: str, pages: int, focus: str = "", *, choosy: bool = False, web: bool = True) -> int:
-        """Store up to `pages` new pages from each of the documents and the web, and return how many."""
+    async def gather(
+        self, query: str, pages: int, focus: str = "", *, choosy: bool = False, web_query: str | None = None
+    ) -> int:
+        """Store up to `pages` new pages from each of the documents and the web, and return how many.
+
+        `web_query` is what the web is asked, if that isn't `query`; "" keeps to the documents.
+        """
+        web_query = query if web_query is None else web_query
         self._notebook.queries = [*self._notebook.queries[-19:], query]
         stored = await self._from_documents(query, pages, focus)
-        if web and self._tools.settings.uses_web:
-            results = await self._tools.search.search(query)
+        if web_query and self._tools.settings.uses_web:
+            results = await self._tools.search.search(web_query)
             self._offer({result.url: result.title for result in results})
             if choosy:
                 results = await self._choose(results, query)
             stored += await self.read((result.url for result in results), pages, focus, query)
         return stored
+
+    async def open(self, places: Sequence[str]) -> Index:
+        """Store the pages and files that the user names, and return an index of them alone.
+
+        Raises UsageError if none can be read.
+        """
+        reader, errors = self._tools.reader, []
+
+        async def one(place: str) -> Page | None:
+            try:
+                page = await (reader.read_url(place) if is_web(place) else reader.read_file(Path(place)))
+            except PageError as error:
+                errors.append(f"Can't read {place}: {error}.")
+                self.skip(place, str(error))
+                return None
+            await self._store(page, place, "", "")
+            return page
+
+        pages = [page for page in await asyncio.gather(*map(one, places)) if page]
+        if not pages:
+            raise UsageError(" ".join(errors))
+        return await asyncio.to_thread(Index, pages)
 
     def _offer(self, titles: dict[str, str]) -> None:
         if self._note_offers:
@@ -54,7 +84,7 @@ class Gatherer:
         documents = self._tools.documents
         if not documents:
             return 0
-        found = await asyncio.to_thread(documents.search, query, self._notebook.question.language, 4 * pages)
+        found = await asyncio.to_thread(documents.search, query, Question(query).language, 4 * pages)
         paths = list(dict.fromkeys(block.url for block in found))[:pages]
         emit(Searched(query, len(paths)))
         return sum([await self._store(page, "", focus, query) for page in map(documents.page, paths) if page])

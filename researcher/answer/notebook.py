@@ -1,11 +1,12 @@
 """Everything known in one piece of research. All of it is rebuilt by replaying the session file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
 from ..render.result import Result
-from ..results import Area, Claim, Source
+from ..results import Area, Claim, Source, Turn
 from ..retrieve.index import Index
 from ..retrieve.language import Language
 from ..retrieve.question import Question
@@ -13,6 +14,7 @@ from ..session.file import SessionFile
 from ..session.records import ANSWER, SECTION, SUMMARY, Entry, Finding, Header, Plan, Writing
 from ..util.paths import user_path
 from ..util.urls import page_key
+from .conversation import MOST_TURNS, exchange
 
 _question = lru_cache(maxsize=16)(Question)
 
@@ -46,7 +48,8 @@ class Notebook:
     areas: dict[str, Focus] = field(default_factory=dict)
     found_in: dict[str, int] = field(default_factory=dict)  # each page's cycle
     queries: list[str] = field(default_factory=list)
-    last_answer: Result | None = None
+    history: list[Turn] = field(default_factory=list)  # the questions and answers so far
+    earlier_sources: dict[str, tuple[str, str]] = field(default_factory=dict)  # titles and dates of pages not stored
     summary: Result | None = None
     summary_is_current: bool = False
 
@@ -108,12 +111,16 @@ class Notebook:
                     focus.state, focus.section = "done", result
                     self.summary_is_current = False
                 elif entry.kind in (SUMMARY, ANSWER):
-                    self.last_answer = result
+                    self.history = [*self.history, *exchange(result.question, result)][-MOST_TURNS:]
                 if entry.kind == SUMMARY:
                     self.summary, self.summary_is_current = result, True
 
     def _source(self, number: int, url: str) -> Source:
-        return Source(number, url, *self.index.titles.get(url, (url, "")))
+        return Source(number, url, *(self.index.titles.get(url) or self.earlier_sources.get(url, (url, ""))))
+
+    def remember(self, sources: Iterable[Source]) -> None:
+        """Let the sources of an earlier answer be cited again, though their pages aren't here."""
+        self.earlier_sources |= {source.url: (source.title, source.published) for source in sources}
 
     def cite(self, result: Result, *, evidence: bool = False) -> Result:
         """Number the result's sources in order of appearance. Numbers already given stay."""

@@ -1,129 +1,56 @@
-"""Answer one question from stored pages: the last step of a quick answer, and all of Q&A."""
+"""A quick answer, and every answer in a session: understand, gather, rank, write and verify."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from ..events import ClaimWritten, emit
-from ..models.metered import AMPLE
 from ..render.result import Result
-from ..results import NO_MODEL, Claim, Section
-from ..retrieve.passages import Sentence
-from ..retrieve.question import Question
-from ..retrieve.rank import SHORTLIST, Passage, best_sentence, best_sentences, contenders, pack, rank
-from ..retrieve.standalone import is_filler, with_title
-from ..util.text import count, shorten
-from . import prompts
-from .answerable import plainly_answers, why_unanswered
-from .draft import Draft, OnClaim, quoted, repeats
-from .follow_up import in_context, not_again
-from .gather import Gatherer
+from ..results import Turn
+from . import evidence
+from .compose import Composer
+from .inquiry import Inquiry
+from .kinds import SMALL_TALK
 from .notebook import Notebook
 from .tools import Tools
-from .trails import Trail, narrowed
-from .weighing import weigh_into
-
-PAGES = 8
 
 
-async def quick_answer(tools: Tools, text: str, earlier: Result | None = None) -> Result:
-    """One search, and one model call."""
-    await tools.prepare()
-    question, earlier = in_context(text, earlier)
-    notebook = Notebook(question.text)
-    async with Gatherer(tools, notebook) as gatherer:
-        await gatherer.gather(question.text, PAGES)
-    return await answer(tools, notebook, question, earlier)
-
-
-async def find_evidence(tools: Tools, notebook: Notebook, question: Question) -> list[Passage]:
-    size = max(SHORTLIST, tools.budget // 35)
-    embedder = await tools.meaning()
-    return await asyncio.to_thread(rank, question, notebook.index, embedder, tools.reranker, size)
-
-
-async def answer(tools: Tools, notebook: Notebook, question: Question, earlier: Result | None = None) -> Result:
-    ranked = await find_evidence(tools, notebook, question)
-    lack = why_unanswered(question, ranked, notebook.index)
-    return await answer_from(tools, notebook, question, earlier, pack(ranked, tools.budget), lack)
-
-
-async def answer_from(
+async def quick_answer(
     tools: Tools,
     notebook: Notebook,
-    question: Question,
-    earlier: Result | None,
-    passages: Sequence[Passage],
-    lack: str,
-    trails: Sequence[Trail] = (),
+    message: str,
+    history: Sequence[Turn],
+    *,
+    search: bool = True,
+    steer: Callable[[str], str] | None = None,
 ) -> Result:
-    result = Result(question.text, evidence=[passage.quote for passage in passages])
-    if lack:
-        return decline(result, notebook, question, passages, lack)
-    last_step, best = (trails[0].hop.question, trails[0].passages) if trails else (question, passages)
-    sentences = await asyncio.to_thread(best_sentences, last_step, best, tools.reranker)
-    told, budget = not_again(earlier, question, sentences), tools.budget
-    asked, shown = narrowed(question, trails, budget) if trails else (question, contenders(passages, budget))
-    draft = Draft(tools, shown, question.language, publisher(result, tools, notebook, question, told))
-    length = 1 if budget < AMPLE else 3
-    if await draft.write(lambda notes: prompts.answer(asked, notes, length, earlier), "answer"):
-        result.written_by = tools.writer_name
-    result.left_out = draft.left_out
-    if draft.failed and not draft.claims and not plainly_answers(asked, shown[0]):
-        return decline(result, notebook, question, passages, "the model found no answer in them")
-    await _quote_best(draft, [one for one in sentences if not last_step.misleads(one.reading)] or sentences)
-    await quote_bridges(draft, trails)
-    if not any(claim.kind != "quoted" for claim in draft.claims):
-        result.written_by = NO_MODEL
-    if not draft.claims:
-        return decline(result, notebook, question, passages, "they add nothing to the last answer")
-    result.answered = True
-    return notebook.cite(result, evidence=True)
+    """Pages go into the notebook. Without `search`, only its pages and those that the message names are used.
+
+    `steer` takes an order for running research, and returns what to tell the user.
+    """
+    async with Inquiry(tools, notebook, message, history, search=search) as inquiry:
+        wish = await inquiry.understand(may_steer=steer is not None)
+        if wish.kind in SMALL_TALK:
+            return Result(message, True, note=SMALL_TALK[wish.kind])
+        if wish.kind == "steer" and steer:
+            return Result(message, True, note=steer(wish.keywords or wish.message))
+        if wish.kind == "rework" and (reworked := await rework(inquiry)):
+            return reworked
+        passages = await inquiry.find()
+        if tools.model and not inquiry.wish.restated and not evidence.is_plain(passages):
+            await inquiry.restate()
+            passages = await inquiry.find()
+        passages = evidence.chosen(tools, inquiry.index, inquiry.wish, passages)
+        return await Composer(tools, notebook, inquiry.wish).answer(passages)
 
 
-async def _quote_best(draft: Draft, sentences: Sequence[Sentence]) -> None:
-    """A source's own words cost no tokens, and show the reader what the answer stands on."""
-    written = any(claim.kind == "written" for claim in draft.claims)
-    for sentence in sentences[: 1 if written else 3]:
-        adds = len(sentence.terms) > 3 and not draft.cites(sentence) and not is_filler(sentence)
-        if not draft.claims or (len(draft.claims) < 2 and adds):
-            await draft.keep(quoted(with_title(sentence)))
-
-
-async def quote_bridges(draft: Draft, trails: Sequence[Trail]) -> None:
-    """For each trail that the answer uses, show how it follows from the question."""
-    for trail in trails:
-        if any(draft.cites(sentence) for passage in trail.passages[:2] for sentence in passage.sentences):
-            for bridge in reversed(trail.hop.bridges):
-                if not draft.cites(bridge):
-                    await draft.keep(quoted(with_title(bridge)))
-
-
-def publisher(
-    result: Result, tools: Tools, notebook: Notebook, question: Question, told: Sequence[Claim] = ()
-) -> OnClaim:
-    """Adds each checked sentence to the direct answer, weighed against the other pages, and announces it."""
-
-    async def publish(claim: Claim) -> Claim | None:
-        if repeats(claim, told, question.language, 0.9):
-            return None
-        claim = await weigh_into(result, claim, tools, notebook, question.language)
-        result.lead.append(claim)
-        emit(
-            ClaimWritten(notebook.cite(Result(result.question, lead=list(result.lead), sources=result.sources)), claim)
-        )
-        return claim
-
-    return publish
-
-
-def decline(result: Result, notebook: Notebook, question: Question, passages: Sequence[Passage], lack: str) -> Result:
-    pages = len(notebook.index)
-    if notebook.file and not notebook.queries:
-        looked = f"Looked through this session's {count(pages, 'page')}"
-    else:
-        queries = ", ".join(f"“{shorten(query, 120)}”" for query in list(dict.fromkeys(notebook.queries))[:3])
-        looked = f"Searched for {queries} and read {count(pages, 'page')}"
-    result.note = f"Not found. {looked}" + (f", but {lack}." if pages else ".")
-    if passages:
-        result.sections.append(Section("Nearest finding", [quoted(best_sentence(question, passages[0].sentences))]))
-    return notebook.cite(result, evidence=True)
+async def rework(inquiry: Inquiry) -> Result | None:
+    """The last answer done another way, from what it cited. None if that isn't enough, and more must be found."""
+    tools, notebook, wish = inquiry.tools, inquiry.notebook, inquiry.wish
+    passages = await asyncio.to_thread(evidence.known, tools, notebook.index, inquiry.history, wish.language)
+    last = next((turn for turn in reversed(inquiry.history) if turn.writeup and turn.writeup.lead), None)
+    if not passages or not last or not last.writeup:
+        return None
+    notebook.remember(source for turn in inquiry.history if turn.writeup for source in turn.writeup.sources)
+    subject = replace(wish, questions=(last.writeup.question,))
+    result = await Composer(tools, notebook, subject, last=last.text).answer(passages)
+    return result if result.answered else None

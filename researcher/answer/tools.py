@@ -13,6 +13,7 @@ from ..results import NO_MODEL
 from ..retrieve.embed import Embedder
 from ..retrieve.index import Index
 from ..retrieve.language import Language
+from ..retrieve.question import Question
 from ..retrieve.rank import Passage
 from ..retrieve.rerank import Reranker
 from ..search.chain import SearchChain
@@ -57,6 +58,15 @@ class Tools:
         """Tokens of evidence for one prompt."""
         return self.model.budget if self.model else self.settings.evidence_tokens or MIN_BUDGET
 
+    def room(self, budgets: float) -> float:
+        """Tokens of evidence for a question that needs this many budgets, within the model's context."""
+        wanted = self.budget * (1 if self.settings.evidence_tokens else budgets)
+        return min(wanted, max(self.budget, self.model.context * 0.55)) if self.model else wanted
+
+    def length(self, tokens: int) -> int:
+        """The longest reply to allow, where a slow model would get this many tokens."""
+        return min(int(tokens * max(1, self.budget / MIN_BUDGET) ** 0.7), self.model.context // 4 if self.model else 0)
+
     async def connect(self, *, again: bool = False) -> None:
         """Find the model. It loads in the background, and so do the small models."""
         async with self._connecting:
@@ -89,6 +99,14 @@ class Tools:
             self.embedder = Embedder(embedding) if embedding else None
             self.reranker = Reranker(ranking) if ranking else None
         return self.embedder
+
+    async def rankers(self, *wordings: Question) -> tuple[Embedder | None, Reranker | None]:
+        """Those for a question's languages. The multilingual model is fetched only when one isn't English."""
+        embedder = await self.meaning()
+        if all(wording.language.code == "en" for wording in wordings) or not self.settings.embeddings:
+            return embedder, self.reranker
+        network = await self._small.get(catalogue.MULTILINGUAL_RERANKER, BY_WORDS)
+        return embedder, Reranker(network) if network else None
 
     async def checker(self, language: Language, passages: Sequence[Passage] = ()) -> Checker | None:
         """One for sentences in this language, written from these passages. None if it can't be had."""

@@ -12,6 +12,7 @@ class Request:
     max_tokens: int
     schema: dict[str, Any] | None = None  # the reply should be JSON of this shape
     stoppable: bool = False  # the user's stop words apply; they never do to plans and summaries
+    varied: bool = False  # it should avoid the prompt's words, as a new plan should. All else copies them.
 
     @property
     def size(self) -> int:

@@ -30,6 +30,14 @@ RERANKER = SmallModel(
     max_tokens=256,
     graph="minilm.onnx",
 )
+MULTILINGUAL_RERANKER = SmallModel(
+    "multilingual ranking model",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "1427fd652930e4ba29e8149678df786c240d8825",
+    "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
+    max_tokens=256,
+    graph="xlm-roberta.onnx",
+)
 CHECKER = SmallModel(
     "checking model",
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
@@ -46,4 +54,4 @@ MULTILINGUAL_CHECKER = SmallModel(
     max_tokens=512,
     graph="deberta.onnx",
 )
-ALL = (EMBEDDER, RERANKER, CHECKER, MULTILINGUAL_CHECKER)
+ALL = (EMBEDDER, RERANKER, MULTILINGUAL_RERANKER, CHECKER, MULTILINGUAL_CHECKER)

@@ -31,6 +31,7 @@ class MeteredModel:
         self.name = model.name
         self.paid = model.paid
         self.parallel = model.parallel
+        self.context = model.context
         self._model = model
         self._cache = cache
         self._key = ("speed", address, model.name)
@@ -42,8 +43,7 @@ class MeteredModel:
     @property
     def budget(self) -> int:
         """How many tokens of evidence a prompt should hold."""
-        context = self._model.context
-        return min(self._fixed_budget, context * 3 // 4) or budget_for(self._speed, context)
+        return min(self._fixed_budget, self.context * 3 // 4) or budget_for(self._speed, self.context)
 
     async def load(self) -> None:
         with suppress(ModelError):  # the first real call reports it

@@ -125,8 +125,7 @@ class OllamaModel:
     async def stream(self, request: Request) -> AsyncGenerator[str | Usage, None]:
         must_think = "gpt-oss" in self.name
         options: dict[str, Any] = {**self._options, "num_predict": request.max_tokens + 400 * must_think}
-        if not request.schema:  # the default penalty steers a model off its source's words, and off commas
-            options["repeat_penalty"] = 1.0
+        options["repeat_penalty"] = 1.1 if request.varied else 1.0  # a penalty makes a model misspell names
         if request.stoppable and self._stop:
             options["stop"] = self._stop
         messages = [{"role": "system", "content": request.system}, {"role": "user", "content": request.prompt}]

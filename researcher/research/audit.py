@@ -47,6 +47,8 @@ def _problem(claim: Claim, index: Index, language: Language) -> str:
         if not (sentence := index.sentence(quote, language)):
             return f"{quote.url} no longer says “{quote.text}”"
         support.append(sentence)
+    if claim.kind == "calculation":
+        return ""  # its operands' quotes stand, and code did the rest
     if claim.kind == "quoted":
         return "" if any(claim.text in (one.text, one.reading) for one in support) else "it is not the source's wording"
     checker = checker_for(claim.text, support[0].block.text)

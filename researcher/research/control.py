@@ -5,15 +5,14 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from ..answer.agent import deep_answer
-from ..answer.follow_up import in_context
-from ..answer.gather import Gatherer
+from ..answer.conversation import exchange
 from ..answer.notebook import Focus, Notebook
-from ..answer.quick import PAGES, answer
+from ..answer.quick import quick_answer
 from ..answer.tools import Tools
 from ..errors import ResearchError, SessionError, UsageError
 from ..events import Meter, Notice, ResearchEnded, emit, listening, waiting
 from ..render.result import Result
-from ..results import Area, Stats
+from ..results import Area, Stats, Turn
 from ..session import export
 from ..session.records import ANSWER, ASSESSMENT, SUMMARY, Writing
 from ..util.text import one_line, shorten
@@ -105,6 +104,9 @@ class SessionControl:
         self._set_paused(False)
 
     async def steer(self, title: str, priority: int) -> None:
+        self._steer(title, priority)
+
+    def _steer(self, title: str, priority: int) -> None:
         title = shorten(one_line(title), 200)
         if not title or priority not in range(6):
             raise UsageError("A focus area needs a title, and a priority from 1 to 5 (0 drops it).")
@@ -142,20 +144,29 @@ class SessionControl:
         with self._turns.first(), listening(meter := Meter()):
             return self._record(ASSESSMENT, await report.assess(self._tools, self.notebook), meter)
 
-    async def ask(self, text: str, *, web: bool = False, deep: bool = False) -> Result:
-        """Answer from the findings, ahead of background work. With `web`, first add what a search finds."""
+    async def ask(self, text: str, earlier: list[Turn], *, web: bool = False, deep: bool = False) -> Result:
+        """Answer from the findings, ahead of background work. With `web`, add what a search finds."""
         with self._turns.first(), listening(meter := Meter()):
-            await (self._tools.prepare() if web else self._tools.connect())
             await self._follow_edits()
-            self.notebook.queries = []
-            if deep:
-                result = await deep_answer(self._tools, text, self.notebook.last_answer, self.notebook, look=web)
-                return self._record(ANSWER, result, meter)
-            question, earlier = in_context(text, self.notebook.last_answer)
-            if web:
-                async with Gatherer(self._tools, self.notebook) as gatherer:
-                    await gatherer.gather(question.text, PAGES, question.text)
-            return self._record(ANSWER, await answer(self._tools, self.notebook, question, earlier), meter)
+            notebook = self.notebook
+            history = earlier or notebook.history or [Turn(True, notebook.topic)]
+            steer = self._steer_by_message if self.running else None
+            try:
+                if deep:
+                    result = await deep_answer(self._tools, notebook, text, history, search=web)
+                else:
+                    result = await quick_answer(self._tools, notebook, text, history, search=web, steer=steer)
+            except BaseException:  # the next message may still refer to this one
+                notebook.history = [*history, Turn(True, text)]
+                raise
+            if result.answered and not result.claims:  # small talk or steering, which is no finding
+                result.stats = meter.read()
+                return result
+            return self._record(ANSWER, result, meter)
+
+    def _steer_by_message(self, title: str) -> str:
+        self._steer(title, 5)
+        return f"“{title}” is researched next."
 
     async def summarise(self, *, use_model: bool = True) -> Result:
         await self.halt()
@@ -178,7 +189,7 @@ class SessionControl:
         try:
             self.notebook.add(Writing(kind, result))
         except SessionError as error:
-            self.notebook.last_answer = result
+            self.notebook.history += exchange(result.question, result)
             emit(Notice(f"This is not saved. {error}", warning=True))
         if self.closed:  # while this was being written, so nothing else will let go of the file
             self.notebook.close()

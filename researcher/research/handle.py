@@ -6,6 +6,7 @@ from collections.abc import Coroutine, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, Self, TypeVar
 
+from ..answer.conversation import Earlier, history_of
 from ..errors import ResearchError, UsageError
 from ..events import Event, Listener, Notice
 from ..render.result import Result
@@ -124,9 +125,22 @@ class Research:
     def assess(self) -> Result:
         return self._call(self._control.assess())
 
-    def ask(self, question: str, *, web: bool = False, deep: bool = False, on_event: Listener | None = None) -> Result:
-        """Answer from the session file. With `web`, search first and store what is found. `deep` uses the agent."""
-        return self._call(self._control.ask(checked_question(question), web=web, deep=deep), on_event)
+    def ask(
+        self,
+        question: str,
+        *,
+        web: bool = False,
+        deep: bool = False,
+        earlier: Earlier = None,
+        on_event: Listener | None = None,
+    ) -> Result:
+        """Answer from the session file. With `web`, search first and store what is found. `deep` uses the agent.
+
+        The conversation is the session's own, unless `earlier` gives another.
+        """
+        return self._call(
+            self._control.ask(checked_question(question), history_of(earlier), web=web, deep=deep), on_event
+        )
 
     def stop(self, *, use_model: bool = True) -> Result:
         """Stop the loop, then write and store the summary."""

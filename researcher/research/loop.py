@@ -4,7 +4,6 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..answer.explorer import Explorer
 from ..answer.gather import Gatherer
 from ..answer.notebook import Focus, Notebook
 from ..answer.tools import Tools
@@ -99,7 +98,7 @@ class ResearchLoop:
         async with asyncio.TaskGroup() as tasks:
             opening = planning = None
             if not len(self._notebook.index):
-                opening = tasks.create_task(self._open())
+                opening = tasks.create_task(self._gather([self._notebook.topic], OPENING_PAGES))
             if not self._notebook.queue:
                 planning = tasks.create_task(self._plan(opening))
                 planning.add_done_callback(lambda _: self.wake.set())
@@ -114,15 +113,6 @@ class ResearchLoop:
                     _, writing = await asyncio.wait(writing, return_when=asyncio.FIRST_COMPLETED)
                 writing.add(tasks.create_task(self._write(focus, queries)))
 
-    async def _open(self) -> None:
-        """Search the question itself, and then what it speaks of but doesn't name."""
-        await self._gather([self._notebook.topic], OPENING_PAGES)
-        question = self._notebook.question
-        if question.is_indirect and not question.is_broad and len(self._notebook.index):
-            explorer = Explorer(self._tools, self._notebook, question, self._gatherer)
-            await explorer.rank()
-            await explorer.follow_names(self._turns.wait)
-
     async def _next_area(self, planning: asyncio.Task[None] | None) -> Focus | None:
         await self._turns.wait()
         while not self._notebook.queue and planning and not planning.done():
@@ -130,7 +120,7 @@ class ResearchLoop:
             await self.wake.wait()
         return next(iter(self._notebook.queue), None)
 
-    async def _plan(self, opening: asyncio.Task[None] | None) -> None:
+    async def _plan(self, opening: asyncio.Task[list[str]] | None) -> None:
         notebook = self._notebook
         notebook.cycle += 1
 
@@ -165,7 +155,7 @@ class ResearchLoop:
             for last_try in (False, True):
                 await self._turns.wait()
                 try:
-                    if await self._gatherer.gather(query, pages, title, choosy=bool(focus), web=web):
+                    if await self._gatherer.gather(query, pages, title, choosy=bool(focus), web_query=query * web):
                         return tried
                     break
                 except SearchError as error:

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from ..answer import prompts
 from ..answer.notebook import Notebook
 from ..answer.tools import Tools
 from ..errors import ModelError
@@ -20,6 +19,7 @@ from ..retrieve.rank import by_meaning, likeness
 from ..retrieve.standalone import quality
 from ..util.text import ADDRESS, one_line
 from ..util.urls import is_web
+from . import prompts
 
 AREAS = 5
 _FILLER = re.compile(
@@ -106,8 +106,6 @@ class Planner:
             self._accept(phrase)
 
     def _rule_based(self) -> Iterator[str]:
-        if len(aspects := self._question.aspects) > 1 and self._notebook.cycle <= 1:
-            yield from aspects
         yield from filter(self._on_question, self._phrases)
         if self._question.language.code == "en":
             yield from (f"{subject(self._question, self._notebook)}: {angle}" for angle in _ANGLES)
@@ -132,7 +130,7 @@ class Planner:
         embedder, recent = self._tools.embedder, list(self._notebook.areas)[-20:]
         if not recent or not by_meaning(embedder, self._question.language):
             return False
-        return max(embedder.similarity(title, recent)) > 0.86
+        return max(embedder.similarity(title.rpartition(": ")[2], [one.rpartition(": ")[2] for one in recent])) > 0.86
 
     def _on_question(self, phrase: str) -> bool:
         question = self._question

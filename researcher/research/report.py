@@ -3,32 +3,29 @@
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
-from itertools import chain, zip_longest
 
-from ..answer import prompts
-from ..answer.answerable import why_unanswered
-from ..answer.draft import Draft, quoted, repeats
-from ..answer.explorer import Explorer
+from ..answer import evidence
+from ..answer.compose import Composer
+from ..answer.draft import quoted, repeats
+from ..answer.fallback import best_sentences
 from ..answer.notebook import Focus, Notebook
-from ..answer.quick import decline, find_evidence, publisher, quote_bridges
 from ..answer.tools import Tools
-from ..answer.trails import Trail
+from ..answer.understand import Wish
 from ..answer.weighing import weigh_into
 from ..errors import ModelError
 from ..events import KeyFindings, Notice, emit, waiting
-from ..models.base import Request
-from ..models.metered import AMPLE
 from ..models.replies import json_object, strings
 from ..render.result import Result
-from ..results import NO_MODEL, Claim, Section
+from ..results import DISAGREE, NO_MODEL, Claim, Section
 from ..retrieve.digest import OTHER, Digest
 from ..retrieve.embed import Embedder
 from ..retrieve.question import Question
-from ..retrieve.rank import Passage, best_sentence, best_sentences, pack
+from ..retrieve.rank import Passage, pack
 from ..util.text import count
+from . import prompts
 from .planner import tidy
 
+LEAD_EVIDENCE = 1.2  # in evidence budgets. The user waits for the model to read it after pressing q.
 MAIN_SECTIONS, MAIN_WORDS = 5, 840
 FURTHER_SECTIONS, FURTHER_WORDS = 5, 90  # for a session of several cycles; the words are for each
 
@@ -42,51 +39,23 @@ def key_findings(notebook: Notebook, most: int = 5) -> Result:
     )
 
 
-async def lead_evidence(tools: Tools, notebook: Notebook) -> tuple[list[Passage], str, list[Trail]]:
-    """The best passages for each part of the question in turn, what they lack, and any trails that they lie on."""
-    question = notebook.question
-    if question.is_indirect and not question.is_broad:
-        explorer = Explorer(tools, notebook, question, None)
-        await explorer.rank()
-        await explorer.follow_names()
-        return explorer.evidence(), explorer.lack, explorer.best
-    ranked = await find_evidence(tools, notebook, question)
-    lack = why_unanswered(question, ranked, notebook.index, broad=question.is_broad)
-    if not question.is_broad:
-        return pack(ranked, tools.budget), lack, []
-    embedder = await tools.meaning()
-
-    def choose() -> list[Passage]:
-        digest = Digest(question, [], notebook.index, embedder)
-        parts = [
-            digest.answers(part, [], tools.reranker, 2 + tools.budget // 150)
-            for part in (question.aspects or [question.text])[:5]
-        ]
-        return [Passage((one,)) for one in dict.fromkeys(chain(*zip_longest(*parts))) if one]
-
-    return pack(await asyncio.to_thread(choose) or ranked, tools.budget * 0.55), lack, []
+async def lead_evidence(tools: Tools, notebook: Notebook) -> tuple[Wish, list[Passage]]:
+    """The question, and the passages to answer it from."""
+    wish = Wish(notebook.topic, notebook.question.language, (notebook.topic,), "explanation")
+    with waiting("the best evidence"):
+        ranked = await evidence.ranked(tools, notebook.index, wish)
+    return wish, pack(ranked, tools.room(LEAD_EVIDENCE))
 
 
 async def summarise(tools: Tools, notebook: Notebook, *, use_model: bool = True) -> Result:
     question = notebook.question
+    notebook.queries = []
     if len(notebook.index):
         emit(KeyFindings(await asyncio.to_thread(key_findings, notebook)))
-    with waiting("the best evidence"):
-        passages, lack, trails = await lead_evidence(tools, notebook)
-    result = Result(notebook.topic, not lack, evidence=[passage.quote for passage in passages])
-    if not lack:
-        draft = Draft(tools, passages, question.language, publisher(result, tools, notebook, question))
-        if use_model:
-            await draft.write(partial(_lead_prompt, question, tools.budget), "sum up")
-        if trails:
-            step = trails[0]
-            await draft.keep(quoted(best_sentences(step.hop.question, step.passages, None)[0]))
-            await quote_bridges(draft, trails)
-        complete = draft.claims and not draft.left_out  # or else quotes fill in, one for each part of the question
-        for passage in passages[:5]:
-            if len(draft.claims) < (2 if complete else max(3, min(5, len(question.aspects)))):
-                await draft.keep(quoted(best_sentence(question, passage.sentences)))
-        result.left_out = draft.left_out
+    wish, passages = await lead_evidence(tools, notebook)
+    result = await Composer(tools, notebook, wish).answer(passages, use_model=use_model)
+    lack, nearest = not result.answered, [section for section in result.sections if section.title != DISAGREE]
+    result.sections = [section for section in result.sections if section.title == DISAGREE]
     sections = await asyncio.to_thread(_sections, result, notebook, question, tools.embedder)
     for section in sections:
         weighed = (weigh_into(result, claim, tools, notebook, question.language) for claim in section.claims)
@@ -96,24 +65,19 @@ async def summarise(tools: Tools, notebook: Notebook, *, use_model: bool = True)
     if any(claim.kind == "written" for claim in result.lead):
         writers.add(tools.writer_name)
     result.written_by = ", ".join(sorted(writers)) or NO_MODEL
-    if lack:
-        decline(result, notebook, question, [] if sections else passages, lack)
+    if lack and sections and not evidence.is_hopeless(passages):  # no one passage answers a broad question
+        result.answered, result.note, lack = True, result.note * result.note.startswith("No page"), False
+    elif not sections:
+        result.sections += nearest
     result.unknown = _unknown(result, notebook, lack)
     return notebook.cite(result, evidence=True)
-
-
-def _lead_prompt(question: Question, budget: int, passages: Sequence[Passage]) -> Request:
-    """Asked to answer a broad question, a small model writes what the check refuses. So it only shortens facts."""
-    if budget < AMPLE and question.is_broad:
-        return prompts.section(question, passages[: max(2, min(3, len(question.aspects)))])
-    return prompts.answer(question, passages, 3 if budget < AMPLE else 4, lead=True)
 
 
 def _sections(result: Result, notebook: Notebook, question: Question, embedder: Embedder | None) -> list[Section]:
     """The most telling areas first. Each has its checked prose, then facts picked afresh from every page."""
     areas = [focus for focus in notebook.areas.values() if focus.priority and (focus.sources or focus.state != "done")]
     digest = Digest(question, [focus.title for focus in areas[:: 1 + len(areas) // 16]], notebook.index, embedder)
-    if question.is_broad and not digest.has_central_page:
+    if digest.facts and not digest.has_central_page:
         result.note = "No page found is mainly about this question, so this report rests on passing mentions."
     areas = [focus for focus in areas if focus.section or digest.has_sources(focus.title)]
     # A later area that found no page of its own only goes over old ground, so it gets a brief section at most.
@@ -179,8 +143,8 @@ def _most_telling(areas: Sequence[Focus], digest: Digest) -> list[Focus]:
     return ranked
 
 
-def _unknown(result: Result, notebook: Notebook, lack: str, gaps: Sequence[str] = ()) -> list[str]:
-    lines = [f"The question itself: {lack}."] if lack else []
+def _unknown(result: Result, notebook: Notebook, lack: bool, gaps: Sequence[str] = ()) -> list[str]:
+    lines = ["The question itself: no page read answers it."] if lack else []
     areas = [focus for focus in notebook.areas.values() if focus.priority]
     shown = {section.title for section in result.sections}
     empty = [focus.title for focus in areas if focus.state == "done" and not focus.sources and focus.title not in shown]
@@ -201,7 +165,8 @@ def _is_topic(gap: str) -> bool:
 async def assess(tools: Tools, notebook: Notebook) -> Result:
     """The model gives a verdict and names gaps. The facts shown are quotes, so it has none to invent."""
     question = notebook.question
-    passages, lack, _ = await lead_evidence(tools, notebook)
+    _, passages = await lead_evidence(tools, notebook)
+    lack = evidence.is_hopeless(passages)
     result = Result(notebook.topic, not lack, evidence=[passage.quote for passage in passages])
     gaps: list[str] = []
     if tools.model and passages:
@@ -215,7 +180,7 @@ async def assess(tools: Tools, notebook: Notebook) -> Result:
             emit(Notice(f"{error} Assessing by rules instead.", warning=True))
     verdict_text = "appear to answer the question" if result.answered else "don't yet answer the question"
     result.note = f"The findings so far ({count(len(notebook.index), 'page')}) {verdict_text}."
-    best: list[Claim] = [quoted(best_sentence(question, passage.sentences)) for passage in passages[:4]]
+    best: list[Claim] = [quoted(best_sentences(question, [passage], None)[0]) for passage in passages[:4]]
     result.sections = [Section("Best evidence", best)] if best else []
     result.unknown = _unknown(Result(""), notebook, lack, gaps)
     return notebook.cite(result, evidence=True)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 
-from ..answer import prompts
 from ..answer.draft import Draft, quoted
 from ..answer.notebook import Focus, Notebook
 from ..answer.tools import Tools
@@ -12,6 +11,7 @@ from ..render.result import Result
 from ..results import NO_MODEL
 from ..retrieve.digest import Digest
 from ..retrieve.rank import Passage, pack
+from . import prompts
 
 SHARE = 0.3  # of the evidence budget
 REMEMBERED = 10  # sections whose facts aren't taken again

@@ -58,8 +58,8 @@ _FIGURE = re.compile(
     rf"(?=(?:(?: ?/ ?| (?:per|an?|each|every) )(?P<per>{_UNIT})| (?P<period>{'|'.join(_PERIODS)}))\b)?",
     re.IGNORECASE,
 )
-_MONTHS = "January February March April May June July August September October November December".split()
-_MONTH_NAME = rf"\b({'|'.join(f'{month[:3]}(?:{month[3:]})?' for month in _MONTHS)}|Sept)\b"
+MONTHS = "January February March April May June July August September October November December".split()
+_MONTH_NAME = rf"\b({'|'.join(f'{month[:3]}(?:{month[3:]})?' for month in MONTHS)}|Sept)\b"
 _MONTH = re.compile(rf"{_MONTH_NAME}\.?,? (?=\d)|(?<=[\da-z] ){_MONTH_NAME}(?! [A-Z])|\b\d{{4}}-(0[1-9]|1[0-2])-\d\d")
 _DAY = re.compile(rf"{_MONTH_NAME}\.? #|# (?:of )?{_MONTH_NAME}|\d{{4}}-\d\d-#")
 _RANGE = re.compile(r"\s*(?:to|and|or|-|–|—)\s*")
@@ -84,15 +84,6 @@ class Figure:
     def may_be_year(self) -> bool:
         bare = re.fullmatch(r"\D*\b(1\d|2[01])\d\d", self.text) is not None
         return bare and not self.unit
-
-    @property
-    def kind(self) -> str:
-        """Figures of one kind could be mistaken for each other."""
-        return self.unit or ("day of month" if self.is_day else "year-number" if self.may_be_year else "")
-
-    @property
-    def is_date(self) -> bool:
-        return self.kind in ("day of month", "year-number")
 
     def comparable(self, other: "Figure") -> bool:
         """A unit that only one of them gives may stand elsewhere, as in a table's header."""
@@ -163,12 +154,8 @@ def _as_range(low: Figure, high: Figure) -> tuple[Figure, Figure]:
 
 def months(text: str) -> set[str]:
     """The months that an English text names, in full, in short or in an ISO date."""
-    named = (_MONTHS[int(number) - 1] if number else before or after for before, after, number in _MONTH.findall(text))
-    return {month for name in named for month in _MONTHS if month[:3] == name[:3]}
-
-
-def unit_named(word: str) -> str:
-    return _UNIT_OF.get(word.lower(), "")
+    named = (MONTHS[int(number) - 1] if number else before or after for before, after, number in _MONTH.findall(text))
+    return {month for name in named for month in MONTHS if month[:3] == name[:3]}
 
 
 def _value(digits: str, language: Language) -> Decimal | str:

@@ -45,7 +45,7 @@ def near_pages(
     subject = subject_of(question, found[0].sentences)
     about = {page.url: set(question.weights) for page in found}
     for area in areas:
-        for page in _nearest(Question(f"{area} {subject}", language=language), index, embedder, 2, web_only)[:1]:
+        for page in _nearest(Question(f"{area} {subject}", language), index, embedder, 2, web_only)[:1]:
             found += [] if page.url in about else [replace(page, nearness=LEAST)]
             about[page.url] = {*about.get(page.url, question.weights), *language.terms(area)}
     main = language.terms(subject)[:1]

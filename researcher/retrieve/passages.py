@@ -75,7 +75,7 @@ class Sentence:
             "".join(other.text for other in self.neighbours if other.position == self.position + side)
             for side in (-1, 1)
         )
-        return Quote(self.block.url, self.text, self.block.page, before, after)
+        return Quote(self.block.url, self.text, self.block.page, before, after, self.block.heading, self.reading)
 
     @property
     def neighbours(self) -> list["Sentence"]:

@@ -2,14 +2,13 @@
 
 import logging
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeGuard
 
 from ..results import Quote
-from ..util.text import ADDRESS
+from ..util.text import shorten
 from .embed import Embedder
 from .index import Index
 from .language import Language
@@ -21,11 +20,9 @@ log = logging.getLogger(__name__)
 
 BLOCKS = 50
 PASSAGE = 260  # characters
-SHORTLIST = 16
-RERANKED = 6
+SHORTLIST = 24  # passages that the ranking model reads. Each costs about 10 ms, and finds a few more answers.
 BYTES_PER_TOKEN = 4.3
-_POINTS_AWAY = re.compile(r"\?$|^(Read|See|Click|Learn|Find out|Discover|Check out|Visit|Let.s|Join us)\b")
-_REASON = re.compile(r"\b(because|due to|owing to|reason|caus|result|driv|leads? to|led to|thanks to|so that|in order)")
+WORDS = 1.5  # what having all the question's words adds to relevance. More helps with rare names, less with rewordings.
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,6 @@ class Passage:
 
     sentences: tuple[Sentence, ...]
     score: float = 0.0
-    similarity: float | None = None
     relevance: float | None = None
 
     @property
@@ -43,34 +39,43 @@ class Passage:
 
     @property
     def text(self) -> str:
-        parts = (
-            sentence.reading + ":" * (sentence.is_heading and sentence.text[-1].isalnum())
-            for sentence in self.sentences
-            if not (sentence.is_heading and sentence.text in sentence.block.title and len(self.sentences) > 1)
-        )
         about = self.sentences[0].about
-        return f"{about}: " * bool(about) + " ".join(parts).removesuffix(":")
+        said = [one for one in self.sentences if not (one.is_heading and one.text in one.block.title)] or self.sentences
+        return f"{about}: " * bool(about) + "".join(map(_in_place, said)).strip().removesuffix(":")
+
+    @property
+    def headed(self) -> str:
+        """Under its nearest heading, unless that only repeats the title."""
+        heading = self.block.heading.rpartition(" > ")[2]
+        told = self.sentences[0].is_heading or heading in self.block.title
+        return self.text if told else f"{shorten(heading, 80).rstrip(':')}: {self.text}"
 
     @property
     def titled(self) -> str:
-        return f"{self.block.title[:60]}: {self.text}"
+        return f"{self.block.title[:80]}: {self.headed}"
 
     @property
     def terms(self) -> frozenset[str]:
         return frozenset().union(*(sentence.terms for sentence in self.sentences))
 
     @property
-    def terms_in_context(self) -> frozenset[str]:
-        return self.terms | self.sentences[0].context
-
-    @property
     def merit(self) -> float:
-        """One that the cross-encoder didn't get to counts as a poor answer."""
-        return self.score + 0.08 * (-6 if self.relevance is None else self.relevance)
+        """On the ranking model's scale."""
+        return (self.relevance or 0) + WORDS * self.score * (1 if self.relevance is not None else 8)
 
     @property
     def quote(self) -> Quote:
         return Quote(self.block.url, self.text, self.block.page)
+
+
+def _in_place(sentence: Sentence) -> str:
+    """With what parts it from the sentence before."""
+    if sentence.is_code:
+        return f"\n```\n{sentence.text}\n```\n"
+    if sentence.is_heading:
+        return f" {sentence.reading}{':' * sentence.text[-1].isalnum()}"
+    starts_line = sentence.opens_line and (sentence.is_item or sentence.text[0] == "|")
+    return ("\n- " if starts_line else " ") + sentence.reading
 
 
 def tokens(text: str) -> float:
@@ -84,47 +89,35 @@ def overlap(one: frozenset[object], other: frozenset[object]) -> float:
 
 
 def rank(
-    question: Question, index: Index, embedder: Embedder | None, reranker: Reranker | None = None, size: int = SHORTLIST
-) -> list[Passage]:
-    passages = shortlist(question, index.search(question.text, question.language, max(BLOCKS, size)), size)
-    return reorder(question, passages, embedder, reranker)
-
-
-def reorder(
     question: Question,
-    passages: list[Passage],
+    index: Index,
     embedder: Embedder | None,
     reranker: Reranker | None,
-    most: int = RERANKED,
+    size: int = SHORTLIST,
+    wordings: Sequence[Question] = (),
 ) -> list[Passage]:
-    """Order by words and meaning together, then read the best few against the question.
-
-    Both models know only English, so other languages keep the order of the words.
-    """
-    if question.language.code != "en":
-        return passages
-    if embedder:
-        similarities = embedder.similarity(question.text, [passage.titled for passage in passages])
-        passages = [
-            replace(passage, score=passage.score + similarity, similarity=similarity)
-            for passage, similarity in zip(passages, similarities, strict=True)
-        ]
-        passages.sort(key=lambda passage: -passage.score)
+    """The passages that best answer the question, found by its words and by those of its other wordings."""
+    found: list[Passage] = []
+    for wording in (question, *wordings):
+        wanted = size if wording is question else size // 2
+        more = 2 if by_meaning(embedder, wording.language) else 1
+        passages = shortlist(wording, index.search(wording.text, wording.language, max(BLOCKS, size)), more * wanted)
+        passages = [one for one in passages if all(one.sentences != other.sentences for other in found)]
+        near = likeness(wording.text, [one.titled for one in passages], wording.language, embedder)
+        found += [one for _, one in sorted(zip(near, passages, strict=True), key=lambda p: -p[0] - p[1].score)][:wanted]
     if reranker:
-        read = [replace(one, relevance=reranker.relevance(question.text, one.titled)) for one in passages[:most]]
-        passages[:most] = sorted(read, key=lambda passage: -passage.merit)
-    for passage in passages[:most]:
-        log.debug("relevance %s, score %.2f: %s", passage.relevance, passage.score, passage.titled)
-    return passages
+        found = [replace(one, relevance=reranker.relevance(question.text, one.titled)) for one in found]
+    found.sort(key=lambda passage: -passage.merit)
+    for passage in found[:8]:
+        log.debug("relevance %.1f, words %.2f: %s", passage.relevance or 0, passage.score, passage.titled)
+    return found
 
 
 def shortlist(question: Question, found: Iterable[Block], size: int) -> list[Passage]:
     """The best windows of sentences that don't overlap or repeat one another. Scores run from 0 to about 1."""
     cut = [block for block in (sentences(block, question.language) for block in found) if block]
     weights = _weights(question, cut)
-    windows = sorted(
-        (window for block in cut for window in _windows(block, question, weights)), key=lambda pair: -pair[1].score
-    )
+    windows = sorted((window for block in cut for window in _windows(block, weights)), key=lambda pair: -pair[1].score)
     chosen: list[Passage] = []
     taken: set[Sentence] = set()
     seen: list[frozenset[str]] = []
@@ -134,9 +127,7 @@ def shortlist(question: Question, found: Iterable[Block], size: int) -> list[Pas
         fresh = tuple(sentence for sentence in window.sentences if sentence not in taken)
         if centre in fresh:
             taken.update(fresh)
-            top = sentences(centre.block, question.language)[0]
-            titled = top.is_heading and top not in fresh and len(top.text) < 50 and top.text not in top.block.title
-            window = Passage((top, *fresh) if titled else fresh, window.score)
+            window = Passage(fresh, window.score)
             terms = window.terms
             if all(len(terms & other) < 0.85 * len(terms) for other in seen):
                 chosen.append(window)
@@ -154,9 +145,7 @@ def _weights(question: Question, cut: Sequence[Sequence[Sentence]]) -> dict[str,
     return {term: weight / whole for term, weight in weights.items()}
 
 
-def _windows(
-    block: Sequence[Sentence], question: Question, weights: dict[str, float]
-) -> Iterable[tuple[Sentence, Passage]]:
+def _windows(block: Sequence[Sentence], weights: dict[str, float]) -> Iterable[tuple[Sentence, Passage]]:
     """Around each sentence that has a word of the question, grow a window towards the other words."""
     hits = [sentence.terms.intersection(weights) for sentence in block]
     context = block[0].context.intersection(weights)
@@ -176,62 +165,20 @@ def _windows(
             weight * (1.0 if term in own else 0.8 if term in covered | context else 0.3 if term in anywhere else 0)
             for term, weight in weights.items()
         )
-        window = tuple(block[start:end])
-        if question.kind and not question.fits(text := " ".join(sentence.reading for sentence in window)):
-            score *= 0.3 if question.misleads(text) else 0.8
-        if question.wants_reason and not any(_REASON.search(sentence.text) for sentence in window):
-            score *= 0.8
-        yield block[centre], Passage(window, score)
+        yield block[centre], Passage(tuple(block[start:end]), score)
 
 
 def pack(passages: Iterable[Passage], budget: float) -> list[Passage]:
-    """The best passages that fit in `budget` tokens. The first always does."""
+    """The best passages that fit in `budget` tokens, with no sentence twice. The first always fits."""
     packed: list[Passage] = []
+    said: set[str] = set()
     for passage in passages:
-        cost = tokens(passage.text)
-        if cost <= budget or not packed:
-            packed.append(passage)
+        fresh = replace(passage, sentences=tuple(one for one in passage.sentences if one.reading not in said))
+        if fresh.sentences and ((cost := tokens(fresh.headed)) <= budget or not packed):
+            packed.append(fresh)
+            said.update(one.reading for one in fresh.sentences)
             budget -= cost
     return packed
-
-
-def contenders(ranked: Sequence[Passage], budget: float) -> list[Passage]:
-    """The passages near enough to the best to be worth a model's reading. A larger budget reaches further."""
-    if not ranked or ranked[0].relevance is None:  # words alone are too rough a guide
-        return list(ranked)
-    return [passage for passage in ranked if passage.merit >= ranked[0].merit - budget / 600]
-
-
-def best_sentence(question: Question, candidates: Iterable[Sentence]) -> Sentence:
-    def score(sentence: Sentence) -> float:
-        own = sum(weight for term, weight in question.weights.items() if term in sentence.terms - sentence.context)
-        titled = sum(weight for term, weight in question.weights.items() if term in sentence.terms & sentence.context)
-        fits = not question.kind or question.fits(sentence.reading)
-        fits &= not question.wants_reason or _REASON.search(sentence.text) is not None
-        return (own + 0.5 * titled + 0.1) * (1 if fits else 0.4) * (0.3 if _says_little(sentence) else 1)
-
-    return max(candidates, key=score)
-
-
-def best_sentences(question: Question, passages: Sequence[Passage], reranker: Reranker | None) -> list[Sentence]:
-    """The sentences likeliest to hold the answer, best first."""
-    by_words = [best_sentence(question, passage.sentences) for passage in passages[:3]]
-    found = [one for passage in passages[:2] for one in passage.sentences if not _says_little(one)][:7]
-    if not reranker or question.language.code != "en" or not found:
-        return by_words
-    plain = question.subject.keys() - question.named
-
-    def score(sentence: Sentence) -> float:
-        relevance = reranker.relevance(question.text, Passage((sentence,)).titled)
-        fits = not question.kind or question.fits(sentence.reading)
-        signs = question.share(plain, sentence.terms) + fits + (sentence in passages[0].sentences)
-        return relevance + 3 * signs + 2 * (sentence in by_words)
-
-    return sorted(found, key=score, reverse=True)
-
-
-def _says_little(sentence: Sentence) -> bool:
-    return sentence.is_heading or bool(_POINTS_AWAY.search(sentence.text) or ADDRESS.search(sentence.text))
 
 
 def by_meaning(embedder: Embedder | None, language: Language) -> TypeGuard[Embedder]:

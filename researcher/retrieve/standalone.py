@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..util.text import ADDRESS, shorten
+from ..util.text import ADDRESS
 from .figures import months
 from .language import HAN_RUN, words
 from .passages import Sentence
@@ -48,20 +48,6 @@ def with_subject(sentence: Sentence, names: set[str]) -> Sentence:
         if named and len(heading.split()) <= 5 and not ADDRESS.search(heading):
             return sentence if any(name in sentence.text for name in named) else replace(sentence, about=heading)
     return sentence
-
-
-def with_title(sentence: Sentence) -> Sentence:
-    """A sentence such as "She was born in Oslo" needs its page's title."""
-    title = shorten(sentence.block.title.replace("“", '"').replace("”", '"'), 60)
-    points_back = re.match(r"(He|She|It|They|His|Her|Its|Their)\b", sentence.text) and not ADDRESS.search(title)
-    return replace(sentence, about=title) if points_back and not sentence.about else sentence
-
-
-def is_filler(sentence: Sentence) -> bool:
-    """Whether it states nothing, or leans on what came before and has no name, figure or rare word of its own."""
-    text = sentence.reading
-    telling = re.search(r"\d|\w [A-Z]", text) or max(map(sentence.language.weight, sentence.terms), default=0) > 3
-    return bool(_NO_STATEMENT.match(text) or (_DANGLING.match(text) and not telling))
 
 
 def _is_dateline(text: str) -> bool:

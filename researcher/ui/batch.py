@@ -8,7 +8,7 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
@@ -81,14 +81,25 @@ def resume(settings: Settings, arguments: Namespace) -> int:
         return _research(researcher.open_session(arguments.file), arguments)
 
 
+def _history(name: str) -> Any:
+    try:
+        return json.loads(user_path(name).read_bytes())
+    except OSError as error:
+        raise UsageError(f"Can't read --history {name}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"--history {name} isn't JSON ({error}). It should be a list of {{role, content}}.") from error
+
+
 def ask(settings: Settings, arguments: Namespace) -> int:
-    question = " ".join(arguments.question)
+    question, earlier = " ".join(arguments.question), _history(arguments.history) if arguments.history else None
     with _researcher(settings) as researcher:
         researcher.connect()  # the models load while the session is read
         if arguments.session:
-            result = researcher.open_session(arguments.session).ask(question, deep=arguments.deep)
+            result = researcher.open_session(arguments.session).ask(question, deep=arguments.deep, earlier=earlier)
         else:
-            result = (researcher.agentic_search if arguments.deep else researcher.quick_search)(question)
+            result = (researcher.agentic_search if arguments.deep else researcher.quick_search)(
+                question, earlier=earlier
+            )
         _print(result, arguments.json)
     return 0
 

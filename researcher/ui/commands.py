@@ -40,7 +40,7 @@ COMMANDS = (
 )
 OTHER_INPUT = (
     ("@QUESTION", "start research"),
-    ("QUESTION", "answer from the open session, or else from one web search"),
+    ("QUESTION", "answer from the open session, or else from the web; it may name a page or file"),
     ("N", "show the quotes behind source [N]"),
 )
 

@@ -18,6 +18,7 @@ from ..client import Researcher
 from ..config import Settings
 from ..errors import ResearchError
 from ..events import Event, Notice
+from ..models import catalogue, download, runner
 from ..render.terminal import hanging
 from ..util.text import count, one_line
 from ..web.documents import find_documents
@@ -55,6 +56,7 @@ def examine(settings: Settings) -> Iterator[Row]:
     offline = replace(settings, cache=False, search=("wikipedia",))
     yield _try("model", partial(_model, offline))
     yield _try("ranking", partial(_ranking, offline))
+    yield _try("checking", partial(_checking, offline))
     if settings.docs:
         yield _try("documents", lambda: count(len(find_documents(settings.docs)), "file"))
     if settings.uses_web:
@@ -101,6 +103,13 @@ def _ranking(settings: Settings) -> str:
             return "By words and meaning."
     remedy = " The embedding model needs one download from huggingface.co." * settings.embeddings
     return f"By words alone.{remedy}"
+
+
+def _checking(settings: Settings) -> str:
+    if not settings.embeddings and not download.is_here(catalogue.CHECKER):
+        return "Off, so answers are quotes. Turn on the embeddings setting to download the checking model."
+    runner.load(catalogue.CHECKER)
+    return "By meaning."
 
 
 def _search(settings: Settings) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from anyio import to_thread
@@ -45,7 +45,8 @@ def _described(page: Opened, part: int) -> dict[str, Any]:
 
 
 def serve(settings: Settings) -> None:
-    with Researcher(settings=settings) as researcher:
+    # A client is another model, which a page may have talked into naming the user's files.
+    with Researcher(settings=replace(settings, open_files=False)) as researcher:
         _server(researcher).run("stdio")
 
 

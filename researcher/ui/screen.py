@@ -78,7 +78,7 @@ class Screen:
         shown, self._streamed = self._streamed, []
         start = len(shown) if result.lead[: len(shown)] == shown else 0
         parts = [*layout.lead(result, start), *layout.body(result), *layout.sources(result)]
-        return [*terminal.draw(parts), display.footer(result)]
+        return [*terminal.draw(parts), *[display.footer(result)] * bool(result.claims or not result.answered)]
 
     def _print_forever(self) -> None:
         while True:

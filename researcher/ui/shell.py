@@ -33,7 +33,8 @@ class Shell:
         self.model_name = ""
         self.leaving = False
         self._settings = settings
-        self._earlier: Result | None = None
+        self._conversation: list[Result | dict[str, object]] = []
+        self._last_answer: Result | None = None
         self._last_question = ""
         self._used = Meter()
         self._jobs: Queue[Callable[[], None]] = Queue()
@@ -138,19 +139,18 @@ class Shell:
         if self.research:
             self.research.close()
             self.screen.say(f"Closed {self.research.path.name}; /resume reopens it.", "dim")
-        self.research, self._earlier, self.screen.last = research, None, None
+        self.research, self._conversation, self._last_answer, self.screen.last = research, [], None, None
 
     def _ask(self, question: str, *, web: bool = False, deep: bool = False) -> None:
-        from ..answer.follow_up import in_context
-
         self._last_question = question
         if self.research:
             result = self.research.ask(question, web=web, deep=deep)
         else:
-            follows = in_context(question, self._earlier)[1]
-            deep = deep or bool(follows and follows.steps)  # a follow-up to the agent's answer goes to the agent
             search = self.researcher.agentic_search if deep else self.researcher.quick_search
-            result = self._earlier = search(question, earlier=self._earlier)
+            earlier = self._conversation
+            self._conversation = [*earlier, {"role": "user", "content": question}]  # in case it fails or is cancelled
+            result = search(question, earlier=earlier)
+            self._conversation, self._last_answer = [result], result if result.claims else self._last_answer
         self.screen.result(result)
         if self.research and not result.answered and not web and self._settings.uses_web:
             self.screen.say("w sends this question to the web.", "dim")
@@ -257,7 +257,7 @@ class Shell:
     def do_export(self, name: str) -> None:
         from ..session import export
 
-        result = self._earlier if self._earlier and name else self._open().report()
+        result = self._last_answer if self._last_answer and name else self._open().report()
         path = user_path(name) if name else self._open().path.with_suffix(".html")
         export.save(result, path)
         self.screen.say(f"Wrote {path}")

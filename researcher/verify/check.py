@@ -103,7 +103,9 @@ class Checker:
         log.debug("check: entailed %.3f, %s\n  claim: %s\n  source: %s", entailed, reason or "passed", claim, premise)
         if not reason:
             doubted = self.multilingual or comparison.drops_bound or _stops_short(claim, support)
-            sure = claim == support[0].reading or (entailed >= (SURE if shared >= OWN_WORDS else SURER) and not doubted)
+            sure = claim.rstrip(".") == support[0].reading.rstrip(".") or (
+                entailed >= (SURE if shared >= OWN_WORDS else SURER) and not doubted
+            )
             return Check("supported", (entailed + shared) / 2, "", support, sure)
         verdict: Literal["partial", "unsupported"] = (
             "partial" if shared >= PARTIAL and contradicted <= 0.5 else "unsupported"

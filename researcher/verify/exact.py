@@ -54,7 +54,7 @@ class Comparison:
         )
 
     def unrounded(self) -> str:
-        """The claim with the text's own figure for each that it rounds or spells otherwise. A model can't judge those."""
+        """The claim with the text's own figure for each that it rounds or spells otherwise, which misleads a model."""
         claim = self._claim
         for figure, match in reversed(self._matches.items()):
             respelt = match and (figure.value, figure.unit, figure.bound) == (match.value, match.unit, match.bound)

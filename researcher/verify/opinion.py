@@ -22,7 +22,19 @@ async def follows(model: MeteredModel, facts: str, question: str, conclusion: st
     )
 
 
+async def answers(model: MeteredModel, text: str, question: str) -> bool:
+    """Raises ModelError."""
+    asked = "Does the text give the answer to exactly this question? Reply yes or no."
+    return await agrees(model, f"Text: {text}\n\nQuestion: {question}\n\n{asked}", "check a quote")
+
+
+async def asks_to_calculate(model: MeteredModel, question: str) -> bool:
+    """Raises ModelError."""
+    asked = "Does it ask for the difference between two things, their total, or someone's age? Reply yes or no."
+    return await agrees(model, f"Question: {question}\n\n{asked}", "read the question")
+
+
 async def agrees(model: MeteredModel, prompt: str, purpose: str) -> bool:
     """Put a question to the model. Anything but a plain yes is a no."""
-    reply = await model.reply(Request("You check facts strictly.", prompt, 3), purpose)
+    reply = await model.reply(Request("You check facts strictly.", prompt, 2), purpose)
     return reply.strip(' \n*"').lower().startswith("yes")

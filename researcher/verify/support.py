@@ -60,11 +60,18 @@ def with_neighbours(support: Sequence[Sentence]) -> list[Sentence]:
         for one, other in ((quoted, near) for quoted in support for near in quoted.neighbours):
             first = one is support[0] and side < 0  # it may hold the subject, or a denial
             place = (other.block, other.position)
-            if other.position == one.position + side and place not in chosen and (first or len(other.reading) <= room):
+            # Another item of a list, or row of a table, is about something else, and misleads the model.
+            sibling = _is_listed(one) and _is_listed(other) and max(one, other, key=lambda it: it.position).opens_line
+            beside = other.position == one.position + side and place not in chosen and not sibling
+            if beside and (first or len(other.reading) <= room):
                 chosen[place] = other
                 room -= len(other.reading)
     blocks = list(dict.fromkeys(one.block for one in support))
     return sorted(chosen.values(), key=lambda one: (blocks.index(one.block), one.position))
+
+
+def _is_listed(sentence: Sentence) -> bool:
+    return sentence.is_item or sentence.text.startswith("|")
 
 
 def premise_of(sentences: Sequence[Sentence]) -> str:

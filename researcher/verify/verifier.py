@@ -1,9 +1,10 @@
 """The check as the writer uses it: against the evidence shown, with the user's own model asked when in doubt."""
 
 import asyncio
+import logging
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -14,12 +15,17 @@ from ..retrieve.language import words
 from ..retrieve.passages import Sentence
 from ..util.text import ADDRESS
 from . import opinion
+from .calculate import Operand, operand
 from .check import Check, Checker
 from .exact import Comparison
 from .support import premise_of, with_neighbours
 
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
 READS_ON = 0.85  # how well a sentence must be entailed together with the one before it
+ABSTAINS = 0.7  # the chance at which a sentence is taken to say only that the evidence doesn't tell
+NO_ANSWER = "it says only that the sources don't tell"
 SHORTEST_PART = 7  # words
 
 
@@ -28,28 +34,27 @@ class Verifier:
         self.writing: asyncio.Task[Any] | None = None  # the model's reply, which a second opinion has to wait for
         self._checker = checker
         self._evidence = evidence
-        self._model = model
+        self.model = model
         self._last: tuple[str, Sequence[Sentence]] | None = None  # the last sentence that passed, and its support
 
     async def check(self, text: str) -> Check:
         if ADDRESS.search(text):
             return Check("unsupported", 0.0, "it holds an address")
         check = await _timed(self._checker.check, text, self._evidence)
+        if not check.sure and (await _timed(self._checker.chances, text, "The notes do not say."))[0] > ABSTAINS:
+            return Check("unsupported", 0.0, NO_ANSWER)
         if check.reason or check.sure:
             return check
-        if self.writing and self._model.parallel == 1:
+        if self.writing and self.model.parallel == 1:
             await asyncio.wait([self.writing])
-        try:
-            agreed = await opinion.supports(self._model, premise_of(with_neighbours(check.support)), text)
-        except ModelError:
-            return _refused(check, "it is in doubt, and the model couldn't be asked")
+        agreed = await _or_no(opinion.supports(self.model, premise_of(with_neighbours(check.support)), text))
         return check if agreed else _refused(check, "it is in doubt, and the model didn't confirm it")
 
     async def sentence(self, text: str, *, follows: bool) -> tuple[str, Check]:
         """The sentence and its check. If only its last clause fails, it is returned without that."""
         check = await self.check(text)
         start = text.rpartition(", ")[0]
-        if check.reason and len(start.split()) >= max(SHORTEST_PART, len(text.split()) / 2):
+        if check.reason not in ("", NO_ANSWER) and len(start.split()) >= max(SHORTEST_PART, len(text.split()) / 2):
             shorter = await self.check(f"{start}.")
             if not shorter.reason and _ends_as_its_source_does(start, shorter.support):
                 text, check = f"{start}.", shorter
@@ -82,10 +87,39 @@ class Verifier:
             return False
         if (await _timed(self._checker.chances, facts, conclusion))[1] > 0.5:
             return False
-        try:
-            return await opinion.follows(self._model, facts, question, conclusion)
-        except ModelError:
-            return False
+        return await _or_no(opinion.follows(self.model, facts, question, conclusion))
+
+    async def answers(self, text: str, question: str) -> bool:
+        return await _or_no(opinion.answers(self.model, text, question))
+
+    async def asks_to_calculate(self, question: str) -> bool:
+        return await _or_no(opinion.asks_to_calculate(self.model, question))
+
+    async def operands(self, named: Sequence[tuple[str, str]], question: str) -> dict[Operand, Sentence]:
+        """Each name and figure, with the sentence that gives it. Empty unless all are there and rightly paired."""
+        found: dict[Operand, Sentence] = {}
+        for name, text in named:
+            language = self._checker.language(text + name)
+            having = {one: operand(name, text, one.reading, language) for one in self._evidence}
+            asked = language.weights(question) | dict.fromkeys(language.terms(name), 9.0)
+            best = max(
+                filter(having.get, having),
+                key=lambda one: sum(asked.get(term, 0) for term in one.terms | one.context),
+                default=None,
+            )
+            if not best or not (one := having[best]) or not self.adds_nothing(name, f"{question} {premise_of([best])}"):
+                return {}
+            found[one] = best
+        return found if await self._pairs_rightly(list(found), premise_of(list(dict.fromkeys(found.values())))) else {}
+
+    async def _pairs_rightly(self, operands: Sequence[Operand], premise: str) -> bool:
+        """Whether the premise bears the figures out better as they are given than changed round, and denies none."""
+        chances = []
+        for figured in (operands, [*operands[1:], *operands[:1]]):
+            text = " ".join(f"{one.name}: {other.text}." for one, other in zip(operands, figured, strict=True))
+            chances.append(await _timed(self._checker.chances, premise, text))
+        log.debug("operands: %s, changed round %s\n  %s\n  source: %s", *chances, operands, premise)
+        return chances[0][0] >= chances[1][0] and chances[0][1] < 0.5
 
     def code_like(self, code: str) -> Sentence | None:
         """The code in the evidence that has most of this code's words, if any has half."""
@@ -93,6 +127,14 @@ class Verifier:
         shares = {one: len(wanted.intersection(words(one.text))) for one in self._evidence}
         best = max(shares, key=lambda one: (shares[one], one.is_code), default=None)
         return best if best and 2 * shares[best] >= len(wanted) > 0 else None
+
+
+async def _or_no(opinion: Awaitable[bool]) -> bool:
+    """A model that fails has agreed to nothing."""
+    try:
+        return await opinion
+    except ModelError:
+        return False
 
 
 def _refused(check: Check, reason: str) -> Check:

@@ -21,14 +21,15 @@ _STEPS = (
 class Turn:
     question: str
     steps: deque[events.Event] = field(default_factory=lambda: deque(maxlen=100))
-    result: Writeup | None = None  # it grows as sentences pass the check
+    so_far: Writeup | None = None  # it grows as sentences pass the check
+    result: Result | None = None
     error: str = ""
 
     def hear(self, event: events.Event) -> None:
         if isinstance(event, _STEPS):
             self.steps.append(event)
         elif isinstance(event, events.ClaimWritten | events.KeyFindings):
-            self.result = event.result
+            self.so_far = event.result
 
 
 class Chat:
@@ -55,8 +56,7 @@ class Chat:
 
     def send(self, question: str) -> None:
         turn, depth = Turn(question), self.depth
-        last = self.turns[-1].result if self.turns else None
-        earlier = last if isinstance(last, Result) else None
+        earlier = [one.result or {"role": "user", "content": one.question} for one in self.turns]
 
         def work() -> Result | None:
             if self.research:
@@ -103,6 +103,6 @@ class Chat:
                 self._busy.release()
 
         if self._busy.acquire(blocking=False):
-            turn.error = ""
+            turn.error, turn.result, turn.so_far = "", None, turn.result
             self.turns = [*(other for other in self.turns if other is not turn), turn]
             threading.Thread(target=run, daemon=True).start()

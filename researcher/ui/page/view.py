@@ -87,13 +87,14 @@ def _downloads(research: Research) -> None:
 
 
 def _turn(turn: Turn) -> None:
+    shown = turn.result or turn.so_far
     st.chat_message("user").text(turn.question)
     with st.chat_message("assistant"):
-        with st.expander("Steps", expanded=turn.result is None), st.container(gap=None):
+        with st.expander("Steps", expanded=shown is None), st.container(gap=None):
             for event in list(turn.steps):
                 st.html(_step(event))
-        if turn.result:
-            st.html(fragment(turn.result))
+        if shown:
+            st.html(fragment(shown))
         if turn.error:
             _problem(turn.error)
 

@@ -1,0 +1,162 @@
+"""Write one answer from chosen evidence: checked facts, then any calculation or conclusion that rests on them."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..errors import ModelError
+from ..events import ClaimWritten, emit
+from ..models.base import Request
+from ..models.metered import AMPLE
+from ..models.replies import json_object
+from ..render.result import Result
+from ..results import NO_MODEL, Claim, Section
+from ..retrieve.figures import figures
+from ..retrieve.passages import Sentence
+from ..retrieve.question import Question
+from ..retrieve.rank import Passage
+from ..util.text import count, one_line, shorten
+from ..verify.calculate import calculate
+from ..verify.support import premise_of
+from ..verify.verifier import Verifier
+from . import evidence, fallback, prompts
+from .draft import Draft, quoted
+from .kinds import AT_LENGTH, FORMS, SEVERAL
+from .notebook import Notebook
+from .tools import Tools
+from .understand import Wish
+from .weighing import weigh_into
+
+
+class Composer:
+    """`last` is the answer that a reworking starts from. `concludes` lets any answer open with a conclusion."""
+
+    def __init__(
+        self, tools: Tools, notebook: Notebook, wish: Wish, *, last: str = "", concludes: bool = False
+    ) -> None:
+        self._tools, self._notebook, self._wish, self._last = tools, notebook, wish, last
+        self._concludes = concludes or wish.kind in ("comparison", "yes or no", "rework")
+        self._question = Question(wish.question, wish.language)
+        self._result = Result(wish.question, dated=wish.kind == "latest")
+
+    async def answer(self, passages: Sequence[Passage], *, use_model: bool = True) -> Result:
+        result, wish = self._result, self._wish
+        result.evidence = [passage.quote for passage in passages]
+        if evidence.is_hopeless(passages):
+            return await self._not_found(passages, "none of them is about this")
+        most = FORMS[wish.kind].most * len(wish.questions) * (1 if self._tools.budget < AMPLE else 3)
+        draft = self._draft = Draft(
+            self._tools, passages, wish.language, self._publish, yes_or_no=wish.kind == "yes or no", most=most
+        )
+        verifier = await draft.verifier() if use_model else None
+        if not (verifier and await self._write(draft, verifier)):
+            await self._show_best(draft)
+        result.left_out = draft.left_out
+        if not result.lead:
+            return await self._not_found(passages, "none of them answers this")
+        result.answered = True
+        result.written_by = self._tools.writer_name if any(one.kind != "quoted" for one in result.lead) else NO_MODEL
+        return self._notebook.cite(result, evidence=True)
+
+    async def _write(self, draft: Draft, verifier: Verifier) -> bool:
+        """False if the model failed."""
+        if self._wish.look_ups and await self._calculate(draft, verifier):
+            return True
+        if written := await draft.write(self._request, "answer"):
+            await self._settle(draft, verifier)
+        return written
+
+    async def _show_best(self, draft: Draft) -> None:
+        """With no model to write, quote."""
+        passages = draft.passages
+        if self._wish.kind in ("summary", "rework"):
+            for passage in passages[:: 1 + len(passages) // 8]:
+                await draft.keep(replace(quoted(passage.sentences[0]), shape="item"))
+        elif fallback.could_answer(passages):
+            for sentence in (await self._best_sentences(passages))[:2]:
+                await draft.keep(quoted(sentence))
+
+    def _request(self, passages: Sequence[Passage]) -> Request:
+        wish, form = self._wish, FORMS[self._wish.kind]
+        tokens = self._tools.length(form.tokens * len(wish.questions))
+        if wish.kind == "rework":
+            return prompts.rework(wish.question, passages, self._last, wish.message, wish.language, tokens)
+        dates = {url: date for url, (_, date) in self._notebook.index.titles.items()} if wish.kind == "latest" else None
+        instruction = AT_LENGTH if self._tools.budget >= AMPLE and form.wide else form.instruction
+        instruction = SEVERAL if len(wish.questions) > 1 and not form.wide else instruction
+        start = prompts.asking(wish.question, passages, dates)
+        return prompts.answer(start, instruction, wish.language, tokens, stoppable=wish.kind == "fact")
+
+    async def _publish(self, claim: Claim) -> Claim:
+        result = self._result
+        claim = await weigh_into(result, claim, self._tools, self._notebook, self._wish.language)
+        result.lead.append(claim)
+        if not self._draft.failed_opening:  # or else something may yet be put before it
+            so_far = Result(result.question, lead=list(result.lead), sources=result.sources, dated=result.dated)
+            emit(ClaimWritten(self._notebook.cite(so_far), claim))
+        return claim
+
+    async def _settle(self, draft: Draft, verifier: Verifier) -> None:
+        """Add what the reply's failed sentences still allow: their sources' words, a calculation or a conclusion."""
+        wish, lead, opening = self._wish, self._result.lead, draft.failed_opening
+        # A model that opens with a figure of its own may have been calculating, though it wasn't asked to.
+        own_figure = figures(opening, wish.language) and not verifier.adds_nothing(opening)
+        if own_figure and not wish.look_ups and await verifier.asks_to_calculate(wish.question):
+            written, lead[:] = list(lead), []
+            if await self._calculate(draft, verifier):
+                return
+            lead[:] = written
+        nearest = [one for _, support in draft.failed[:3] for one in support[:2]]
+        nearest = [one for one in dict.fromkeys(nearest) if not one.is_heading and len(one.terms) > 1][:3]
+        if nearest and not lead and not wish.look_ups:
+            nearest = (await self._best_sentences([Passage(tuple(nearest)), *draft.passages]))[:2]
+        facts = " ".join(claim.text for claim in lead if claim.quotes) or premise_of(nearest)
+        stands = bool(facts and opening and (self._concludes or draft.says_yes_or_no)) and await verifier.follows(
+            opening, wish.question, facts
+        )
+        if not lead and nearest and (stands or await verifier.answers(premise_of(nearest), wish.question)):
+            draft.drop_framing()
+            for sentence in nearest:
+                await draft.keep(quoted(fallback.titled(sentence)))
+        if stands and lead and lead[0].kind != "inference":
+            lead.insert(0, Claim(opening, "inference", sites=0))
+            draft.left_out = [one for one in draft.left_out if one.text not in opening]
+
+    async def _calculate(self, draft: Draft, verifier: Verifier) -> bool:
+        """Have the model name figures in the evidence, and answer with what code makes of them. False if it can't."""
+        request = prompts.calculation(self._wish.question, draft.passages)
+        try:
+            reply = json_object(await verifier.model.reply(request, "name the figures"))
+        except ModelError:
+            return False
+        given = (
+            [one for one in reply["operands"] if isinstance(one, dict)]
+            if isinstance(reply.get("operands"), list)
+            else []
+        )
+        named = [(shorten(one_line(str(one.get("name"))), 60), one_line(str(one.get("figure")))) for one in given]
+        named = [(name, text) for name, text in named if figures(text, self._wish.language)]
+        operands = await verifier.operands(named, self._wish.question)
+        if not (text := calculate(str(reply.get("operation")), list(operands))):
+            return False
+        sources = list(dict.fromkeys(operands.values()))
+        await self._publish(Claim(text, "calculation", tuple(one.quote for one in sources)))
+        for sentence in sources:
+            await self._publish(replace(quoted(fallback.titled(sentence)), shape="item"))
+        return True
+
+    async def _best_sentences(self, passages: Sequence[Passage]) -> list[Sentence]:
+        _, reranker = await self._tools.rankers(self._question)
+        return await asyncio.to_thread(fallback.best_sentences, self._question, passages, reranker)
+
+    async def _not_found(self, passages: Sequence[Passage], why: str) -> Result:
+        result, notebook = self._result, self._notebook
+        pages = count(len(notebook.index), "page")
+        if queries := ", ".join(f"“{shorten(query, 120)}”" for query in list(dict.fromkeys(notebook.queries))[:3]):
+            looked = f"Searched for {queries} and read {pages}"
+        else:
+            looked = f"Looked through this session's {pages}" if notebook.file else f"Read {pages}"
+        result.note = f"Not found. {looked}" + (f", but {why}." if len(notebook.index) else ".")
+        if passages:
+            result.sections.append(Section("Nearest finding", [quoted((await self._best_sentences(passages))[0])]))
+        return notebook.cite(result, evidence=True)

@@ -1,0 +1,101 @@
+"""What a message asks for. The model reads it in the light of the conversation; code only vets the reply."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..errors import ModelError
+from ..events import Notice, emit
+from ..models.base import Request
+from ..models.replies import json_object, strings
+from ..results import Turn
+from ..retrieve.language import Language, language
+from ..retrieve.passages import addresses_model
+from ..retrieve.question import Question
+from ..util.text import ADDRESS, one_line
+from . import fallback, prompts
+from .kinds import ANSWERS, SMALL_TALK, Kind
+from .tools import Tools
+
+SLIGHT = 7.5  # the weight of a message's words below which it may be small talk. Above it, it is searched at once.
+_YEAR = re.compile(r"(?: in)? ?\b(?:19|20)[0-9]{2}\b")
+
+
+@dataclass(frozen=True)
+class Wish:
+    message: str  # as typed, without its addresses
+    language: Language  # to answer in
+    questions: tuple[str, ...]  # each stands alone
+    kind: Kind = "fact"
+    keywords: str = ""  # other words to look for, perhaps in another language
+    look_ups: tuple[str, ...] = ()  # for a choice or a calculation: one query for each thing in it
+    restated: bool = False
+
+    @classmethod
+    def as_typed(cls, message: str, history: Sequence[Turn]) -> "Wish":
+        """A short follow-up such as "und wann?" takes its language from the user's last message."""
+        question = Question(message)
+        last = [turn.text for turn in history if turn.by_user][-1:]
+        unclear = question.language.code == "en" and len(message.split()) < 4
+        return cls(message, Question(" ".join([*last, message])).language if unclear else question.language, (message,))
+
+    @property
+    def question(self) -> str:
+        return " ".join(self.questions)
+
+    @property
+    def is_question(self) -> bool:
+        """Whether it calls for evidence beyond the last answer's."""
+        return self.kind not in (*SMALL_TALK, "rework", "steer")
+
+    @property
+    def is_slight(self) -> bool:
+        return sum(self.language.weights(self.message).values()) < SLIGHT
+
+    @property
+    def asks_several(self) -> bool:
+        return self.message.count("?") > 1
+
+
+async def classify(tools: Tools, wish: Wish, history: Sequence[Turn], also: Sequence[Kind] = ()) -> Wish:
+    """With the kind of reply that is wanted. `also` are kinds that only this situation allows."""
+    offered = [*ANSWERS, *also, *(SMALL_TALK if wish.is_slight else ())]
+    offered += ["rework"] * any(turn.writeup for turn in history)
+    reply = await _ask(tools, prompts.classify(wish.message, history, offered))
+    if not (kind := next((kind for kind in offered if kind == reply.get("kind")), None)):
+        kind = fallback.small_talk(wish.message, await tools.meaning()) if wish.is_slight else "fact"
+    return replace(wish, kind=kind)
+
+
+async def restate(tools: Tools, wish: Wish, history: Sequence[Turn]) -> Wish:
+    """As questions that stand alone and are spelt rightly, with keywords in the language that pages are likely in."""
+    documents = tools.documents
+    pages_in = Question(documents.opening(next(iter(documents.titles)), 1000)).language if documents else language("en")
+    reply = await _ask(tools, prompts.restate(wish.message, history, wish.language, pages_in))
+    said = " ".join([wish.message, *(turn.text for turn in history)])
+    questions = [text for text in (vetted(one, said) for one in strings(reply.get("questions"))[:3]) if text]
+    questions = list(dict.fromkeys(questions)) or [fallback.with_subject(wish.message, history)]
+    keywords = vetted(" ".join(strings([reply.get("keywords")])), said)
+    return replace(wish, questions=tuple(questions), keywords=keywords, restated=True)
+
+
+async def divide(tools: Tools, wish: Wish) -> Wish:
+    """With a query for each thing that is compared or added up, since no one passage may have them all."""
+    given = strings((await _ask(tools, prompts.look_ups(wish.question))).get("look_ups"))[:4]
+    look_ups = tuple(dict.fromkeys(filter(None, (vetted(one, wish.question) for one in given))))
+    return replace(wish, look_ups=look_ups, restated=True) if len(look_ups) > 1 else wish
+
+
+def vetted(text: str, said: str) -> str:
+    """Without a year that nobody gave, which would hide newer pages; "" if it can't be a query."""
+    text = one_line(_YEAR.sub(lambda year: year[0] * (year[0][-4:] in said), text))
+    usable = any(map(str.isalnum, text)) and len(text) <= 300 and not ADDRESS.search(text) and not addresses_model(text)
+    return text if usable else ""
+
+
+async def _ask(tools: Tools, request: Request) -> dict[str, object]:
+    try:
+        return json_object(await tools.model.reply(request, "read the question")) if tools.model else {}
+    except ModelError as error:
+        emit(Notice(f"{error} The question is taken as it was typed.", warning=True))
+        return {}
