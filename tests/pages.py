@@ -40,7 +40,7 @@ PAGES = {
         "The one-child policy left China with a shrinking generation of potential mothers.",
     ),
     "/policies": (
-        "Birth policies and population",
+        "Birth policies to stop the world population's fall",
         "Birth policies such as Hungary's tax exemptions for mothers have raised births only slightly.",
         "Subsidised childcare is the most effective of the birth policies that governments have tried.",
     ),

@@ -103,9 +103,9 @@ def purpose(body):
     prompt = body["messages"][-1]["content"]
     if body.get("format"):
         return next(iter(body["format"]["properties"]))
-    if prompt.endswith("Reply yes or no."):
+    if prompt.endswith(("Reply yes or no.", "Reply with one word.")):
         return "opinion"
-    return "section" if prompt.startswith("Facts:") else "name" if "only the name" in prompt else "answer"
+    return "section" if prompt.startswith("Facts:") else "answer"
 
 
 def faithful(body):
@@ -118,7 +118,8 @@ def faithful(body):
         "kind": {"kind": "fact"},
         "questions": {"questions": [message], "keywords": message},
         "look_ups": {"look_ups": [prompt, f"{prompt} figures"]},
-        "steps": {"steps": [prompt]},
+        "steps": {"steps": []},
+        "name": {"name": ""},
         "action": {"action": "give up", "input": ""},
         "operands": {"operands": [], "operation": "none"},
         "answered": {"answered": True, "missing": ["pension costs"]},

@@ -42,7 +42,10 @@ def queries(web):
 
 
 def test_it_follows_the_parts_of_a_question_and_shows_both_links_of_the_chain(make, web, ollama, events, tmp_path):
-    ollama.says |= {"steps": {"steps": ["Who directed Blue Harbour?", "Where was #1 born?"]}, "name": "Ingrid Valdemar"}
+    ollama.says |= {
+        "steps": {"steps": ["Who directed Blue Harbour?", "Where was #1 born?"]},
+        "name": {"name": "Ingrid Valdemar"},
+    }
     result = make().agentic_search(TWO_STEPS)
     assert result.answered and "Kirkenes" in result.answer and "directed by Ingrid Valdemar" in result.answer
     assert "Where was Ingrid Valdemar born?" in queries(web) and result.question == TWO_STEPS
@@ -52,7 +55,10 @@ def test_it_follows_the_parts_of_a_question_and_shows_both_links_of_the_chain(ma
 
 
 def test_a_name_that_no_page_gives_is_not_followed(make, web, ollama):
-    ollama.says |= {"steps": {"steps": ["Who directed Blue Harbour?", "Where was #1 born?"]}, "name": "Otto Preminger"}
+    ollama.says |= {
+        "steps": {"steps": ["Who directed Blue Harbour?", "Where was #1 born?"]},
+        "name": {"name": "Otto Preminger"},
+    }
     make().agentic_search(TWO_STEPS)
     assert "Preminger" not in str(queries(web))
 
@@ -79,13 +85,13 @@ def test_the_model_opens_a_link_that_a_page_gave(make, web, acts):
     assert "28,000" in make().agentic_search(UNKNOWN).answer
 
 
-def test_the_model_reads_on_and_that_reaches_the_answer(make, web, acts):
+def test_the_model_reads_on_and_that_reaches_the_answer(make, web, ollama, acts):
     filler = "The weather there is mild for most of the year, " * 6 + "and wet."
     web.add("/health", "Health", f"Dentists work hard in South Korea. {filler}", "There are 28,000 of them.")
     acts(("read on", "1"))
     result = make().agentic_search(UNKNOWN)
     assert [step.pages for step in result.steps if step.action == "read on"] == [(f"{web.url}/health",)]
-    assert "28,000" in result.answer
+    assert ["28,000" in prompt for prompt in ollama.prompts("answer")][:2] == [False, True]
 
 
 @pytest.mark.parametrize("kind", ["open", "search"])
@@ -122,7 +128,10 @@ def test_an_address_in_the_question_is_opened_and_never_searched_for(make, web):
 
 def test_no_word_from_the_documents_enters_a_web_query(make, web, ollama, acts, tmp_path):
     (tmp_path / "memo.txt").write_text("The auditor of Project Heron is Quentin Zanzibar, as agreed in March.")
-    ollama.says |= {"steps": {"steps": ["Who audits Project Heron?", "Where was #1 born?"]}, "name": "Quentin Zanzibar"}
+    ollama.says |= {
+        "steps": {"steps": ["Who audits Project Heron?", "Where was #1 born?"]},
+        "name": {"name": "Quentin Zanzibar"},
+    }
     acts(("search", "Zanzibar birthplace town"), ("give up", ""))
     result = make(docs=tmp_path / "memo.txt", web=True).agentic_search("Where was the auditor of Project Heron born?")
     assert "Zanzibar" in str(result.steps) and "Zanzibar" not in str(queries(web))
@@ -132,7 +141,10 @@ def test_it_follows_parts_within_a_session_offline(make, web, ollama, cli):
     with make().new_session(TWO_STEPS) as research:
         research.ask(f"Who directed Blue Harbour? {web.url}/film {web.url}/valdemar")
     web.seen.clear()
-    ollama.says |= {"steps": {"steps": ["Who directed Blue Harbour?", "Where was #1 born?"]}, "name": "Ingrid Valdemar"}
+    ollama.says |= {
+        "steps": {"steps": ["Who directed Blue Harbour?", "Where was #1 born?"]},
+        "name": {"name": "Ingrid Valdemar"},
+    }
     again = json.loads(cli("ask", "--deep", TWO_STEPS, "--session", research.path, "--json").stdout)
     assert "Kirkenes" in again["answer"] and again["steps"] and not web.seen
     cli("audit", research.path)

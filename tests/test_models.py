@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 import socket
@@ -6,14 +5,12 @@ import sys
 
 import pytest
 
+from benchmarks.synthetic import paragraphs
 from researcher import ModelError
 
 from .conftest import ROOT, notices
 from .pages import QUESTION
-from .servers import faithful, purpose
-
-PADDING = "Surveyors have walked up the same slope each summer for decades, and have kept notes of it."
-WORDS = "soot sunlight rain wind meltwater dust lava fog seawater algae".split()
+from .servers import purpose
 
 
 @pytest.fixture
@@ -98,30 +95,24 @@ def test_a_failed_reply_is_reported_and_never_a_short_answer(make, ollama, event
 
 def test_a_prompt_that_overflows_is_sent_again_with_less(make, ollama):
     def script(body):
-        if len(json.dumps(body["messages"])) > 600 and purpose(body) == "answer":
+        if purpose(body) == "answer" and len(ollama.prompts("answer")) == 1:
             return lambda request: request.reply({"error": "the input length exceeds the context length"}, 400)
-        return faithful(body)
+        return ollama.scripted(body)
 
     ollama.script = script
-    assert make().quick_search(QUESTION).lead[0].kind == "written"
-    assert len(ollama.prompts("answer")) > 1
+    ollama.says["kind"] = {"kind": "explanation"}
+    assert make().quick_search("How is the population changing?").lead[0].kind == "written"
+    first, second = ollama.prompts("answer")
+    assert len(second) < len(first)
 
 
 @pytest.mark.parametrize(("reads", "ample"), [(5000, True), (90, False)])
 def test_a_model_that_reads_and_writes_fast_gets_room(make, web, ollama, reads, ample):
     for n in range(8):
-        causes = (
-            f"Glaciers shrink in valley {n}{k} because {word} warms {100 + 10 * n + k} acres of {WORDS[n]} ice there."
-            for k, word in enumerate(WORDS)
-        )
-        web.add(
-            f"/ice{n}",
-            f"Why glaciers shrink, part {n}",
-            *(f"<h2>Cause {k}</h2><p>{text} {PADDING}</p>" for k, text in enumerate(causes)),
-        )
+        web.add(f"/ice{n}", f"Why glaciers move and shrink, part {n}", *paragraphs(n))
     ollama.tokens_per_second, ollama.reads_per_second, ollama.context = 120, reads, 32768
     ollama.says["kind"] = {"kind": "explanation"}
-    make().quick_search("Why do glaciers shrink, and what warms the ice?")
+    make().quick_search("Why do glaciers move and shrink?")
     [body] = [body for body in ollama.chats if purpose(body) == "answer"]
     assert (len(body["messages"][-1]["content"]) > 8000) == (body["options"]["num_predict"] > 600) == ample
 

@@ -76,7 +76,7 @@ def test_the_table_in_the_settings_file_reaches_the_server(cli, openai, tmp_path
     table = {"api_key": "from-file", "base_url": f"{openai.url}/v1", "model_name": "big", "max_tokens": 20}
     options = {"temperature": 0.7, "top_p": 0.5, "frequency_penalty": 0.1, "presence_penalty": 0.3}
     (path := tmp_path / "llm_config.py").write_text(f"LLM_TYPE = 'openai'\nLLM_CONFIG_OPENAI = {table | options}")
-    assert json.loads(cli("ask", QUESTION, "--config", path, "--json").stdout)["stats"]["paid_tokens"] == 409
+    assert json.loads(cli("ask", QUESTION, "--config", path, "--json").stdout)["stats"]["paid_tokens"] == 2 * 409
     assert (options | {"max_tokens": 20, "store": False}).items() <= openai.chats[0].items()
     assert "Bearer from-file" in openai.seen[-1].headers.values()
 
@@ -89,7 +89,7 @@ def test_options_that_a_model_refuses_are_left_out_from_then_on(make, openai):
     }
     researcher = make(**openai.settings)
     assert [researcher.quick_search(QUESTION).written_by for _ in range(2)] == ["big", "big"]
-    assert len(openai.chats) == 5 and openai.chats[-1]["max_completion_tokens"] > 2000
+    assert len(openai.chats) == 3 + 2 * 2 and openai.chats[-1]["max_completion_tokens"] > 2000
 
 
 def test_a_reply_with_no_ending_is_a_failure(make, openai, events):

@@ -111,7 +111,10 @@ def test_pasted_lines_are_one_question_and_no_color_is_obeyed(terminal, web):
 def test_a_deep_answer_its_steps_and_a_follow_up(terminal, web, ollama):
     for path, page in FILM_PAGES.items():
         web.add(path, *page)
-    ollama.says |= {"steps": {"steps": ["Who directed Blue Harbour?", "Where was #1 born?"]}, "name": "Ingrid Valdemar"}
+    ollama.says |= {
+        "steps": {"steps": ["Who directed Blue Harbour?", "Where was #1 born?"]},
+        "name": {"name": "Ingrid Valdemar"},
+    }
     user = terminal()
     user.type(f"/deep {TWO_STEPS}\r", "model call")
     assert "Where was Ingrid Valdemar born?" in user.text() and "Kirkenes" in user.text()

@@ -10,6 +10,7 @@ from rich.console import Console
 
 from researcher.answer.reply import pieces
 from researcher.render import layout, terminal
+from researcher.research.audit import audit
 from researcher.retrieve.language import language
 from researcher.verify.calculate import calculate, operand
 
@@ -35,7 +36,9 @@ def test_yes_comes_first_and_stands_only_on_a_fact_that_passed(ask):
     question = "Does the Petrel kayak have a rudder?"
     result = ask(question, "yes or no", "Yes, the Petrel kayak has a rudder.")
     assert result.report == "Yes. (inference) The Petrel kayak has a rudder. [1]"
-    assert not ask(question, "yes or no", "No, the Petrel kayak is steered by sail.", opinion="No").answered
+    wrong = "No, the Petrel kayak is steered by sail."
+    assert ask(question, "yes or no", wrong, opinion="Yes").answer == "The Petrel kayak has a rudder."
+    assert not ask(question, "yes or no", wrong, opinion="Unclear").answered
 
 
 def test_code_does_the_comparing_whatever_the_model_concludes(ask):
@@ -140,14 +143,15 @@ def test_code_is_the_sources_own_whole_and_unaltered(ask, web):
     assert [token.content for token in MarkdownIt().parse(result.report) if token.type == "fence"] == [f"{CODE}\n"]
 
 
-def test_the_latest_is_taken_from_the_newest_page_and_dated(ask, web):
+def test_the_latest_is_taken_from_the_newest_page_and_dated(ask, web, ollama):
     for path, date, text in [
         ("/old", "2023-03-01", "The latest version of Zephyr is 2.1."),
         ("/new", "2026-11-20", "Zephyr version 5.0 is out today."),
     ]:
         web.add(path, "Zephyr news", text)
         web.routes[path] = web.routes[path].replace("<head>", f'<head><meta name="date" content="{date}">')
-    result = ask("What is the latest version of Zephyr?", "latest", None)
+    result = ask("What is the latest version of Zephyr?", "latest", "Zephyr version 5.0 is out today.")
+    assert ollama.prompts("answer")[0].startswith("Notes:\n[Zephyr news, 2026-11-20]")
     assert result.answer == "Zephyr version 5.0 is out today. (published 2026-11-20)"
 
 
@@ -162,3 +166,22 @@ def test_a_growing_reply_never_takes_back_a_piece(reply):
     for end in range(len(reply)):
         settled = pieces(reply[:end])[:-1]
         assert settled == whole[: len(settled)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer", "edit"),
+    [
+        ("calculation", "", ("3.5 kg:", "4.5 kg:")),
+        ("list", "| Kayak | Weight |\n| Petrel | 21 kg |", ("| 21 kg |", "| 17.5 kg |")),
+        ("list", "The Petrel kayak has:\n- a rudder", ("* a rudder", "* a sail")),
+    ],
+)
+def test_each_shape_is_stored_and_audited(ask, make, ollama, kind, answer, edit):
+    ollama.says |= {"kind": {"kind": kind}, "answer": answer}
+    ollama.says["operands"] = {"operands": OPERANDS, "operation": "difference"}
+    with make().new_session("Kayaks") as research:
+        research.ask("Tell me the weight of the Petrel and Skua kayaks, and about any rudder", web=True)
+    stored = research.path.read_text("utf-8")
+    assert edit[0] in stored and not any(claim.problem for claim in audit(research.path))
+    research.path.write_text(stored.replace(*edit), "utf-8")
+    assert any(claim.problem for claim in audit(research.path))

@@ -14,17 +14,18 @@ from . import prompts
 
 Kind = Literal["search", "open", "read on", "give up"]
 MOST_OPENED = 3
+SEARCHED = "That was searched already."
 _HOW: dict[Kind, str] = {
     "search": "with a new query",
     "open": "with the numbers of unread pages",
     "read on": "with the number of a page that is read",
     "give up": "if nothing else can help",
 }
-_SPLIT = """Split a question into the simple questions that lead to its answer. #1 stands for the answer to the first.
+_SPLIT = """Split a question into simple steps. #1 stands for the answer to the first step.
 Where was the author of Emma born? {"steps": ["Who wrote Emma?", "Where was #1 born?"]}
 Who is Ann Lee's father-in-law? {"steps": ["Who is Ann Lee's spouse?", "Who is the father of #1?"]}
-Is Oslo or Bern older? {"steps": ["When was Oslo founded?", "When was Bern founded?"]}
-How long is the Nile? {"steps": ["How long is the Nile?"]}"""
+When did the firm that makes Lego start? {"steps": ["Which firm makes Lego?", "When did #1 start?"]}
+Is Oslo or Bern older? {"steps": ["When was Oslo founded?", "When was Bern founded?"]}"""
 
 
 class Mistake(Exception):
@@ -48,12 +49,14 @@ class Action:
 
 
 def split(question: str) -> Request:
-    return Request(_SPLIT, question, 130, object_schema(steps=strings_schema(1, 4)))
+    return Request(_SPLIT, question, 130, object_schema(steps=strings_schema(2, 4)))
 
 
 def short_answer(question: str, passages: Sequence[Passage]) -> Request:
-    asked = f"Reply with only the name, date or figure. If the notes don't tell, reply {prompts.NOT_FOUND}."
-    return Request(prompts.SYSTEM, prompts.asking(question, passages) + asked, 20)
+    asked = 'Reply as JSON. "name": only the name, date or figure that answers it, or "" if the notes don\'t tell.'
+    return Request(
+        prompts.SYSTEM, prompts.asking(question, passages) + asked, 30, object_schema(name={"type": "string"})
+    )
 
 
 def next_action(
@@ -61,6 +64,7 @@ def next_action(
 ) -> Request:
     """It starts as the attempt to answer did, so the server reads the notes only once."""
     possible = {"open": any(not one.read for one in choices), "read on": any(one.read for one in choices)}
+    possible["search"] = error != SEARCHED  # told so, a small model only searches the same again
     offered = [kind for kind in _HOW if possible.get(kind, True)]
     pages = "; ".join(f"{n}. {shorten(one.title, 40)}{' (read)' * one.read}" for n, one in enumerate(choices, 1))
     how = "; ".join(f'"{kind}" {_HOW[kind]}' for kind in offered)

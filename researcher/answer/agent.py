@@ -29,6 +29,7 @@ from .tools import Tools
 from .understand import Wish, vetted
 
 TOKENS = 10  # for a whole question, in evidence budgets
+AT_ONCE = 7.0  # the relevance at which it tries to answer before splitting. Lower wastes a call more often.
 MISTAKES = 3  # actions that can't be taken, before it has to stop
 _EARLIER_PART = re.compile(r"#([1-9])")
 
@@ -61,10 +62,7 @@ class Agent:
             return reworked
         try:
             async with asyncio.timeout(seconds):
-                wish = await self._follow_parts(wish)
-                result = await self._compose(wish)
-                while not result.answered and await self._act(wish):
-                    result = await self._compose(wish)
+                result = await self._pursue(wish)
         except TimeoutError:
             self._stopped = f"the {seconds} seconds allowed are up"
             result = await self._compose(wish, use_model=False)
@@ -73,36 +71,56 @@ class Agent:
         result.question, result.steps = inquiry.wish.question, self.browser.steps
         return result
 
+    async def _pursue(self, wish: Wish) -> Result:
+        """Answer at once if a passage is plainly right. Otherwise go through the parts, and then act."""
+        passages = await self._evidence(wish)
+        if not self._tools.model or (passages and (passages[0].relevance or 0) >= AT_ONCE):
+            result = await self._compose(wish)
+            if result.answered or not self._tools.model:
+                return result
+        rest = await self._follow_parts(wish)
+        result = await self._compose(rest)
+        # A sentence that failed often names the next thing to look up.
+        guess = vetted(result.left_out[0].text, rest.question) if result.left_out and not result.answered else ""
+        if guess and not self._at_a_limit() and await self.browser.search(guess, from_pages=True):
+            rest = replace(rest, keywords=guess)
+            result = await self._compose(rest)
+        while not result.answered and await self._act(rest):
+            result = await self._compose(rest)
+        return result
+
     async def _follow_parts(self, wish: Wish) -> Wish:
         """Look up each part but the last. Returns what is then left to answer."""
         parts = await self._split(wish)
         found: dict[str, str] = {}
         for number, part in enumerate(parts, 1):
-            if any(earlier not in found for earlier in _EARLIER_PART.findall(part)):
+            if self._at_a_limit() or any(earlier not in found for earlier in _EARLIER_PART.findall(part)):
                 break
-            asked = replace(
-                wish, questions=(_EARLIER_PART.sub(lambda mark: found[mark[1]], part),), keywords="", look_ups=()
-            )
+            text = _EARLIER_PART.sub(lambda mark: found[mark[1]], part)
+            asked = Wish(text, wish.language, (text,))
             await self.browser.search(asked.question, from_pages=bool(found))
             if number == len(parts) and len(set(_EARLIER_PART.findall(part))) == 1:
                 return asked  # the end of a chain, which is a far easier question than the whole
-            if name := await self._look_up(replace(asked, kind="fact")):
+            if name := await self._look_up(asked):
                 found[str(number)] = name
         return wish
 
     async def _split(self, wish: Wish) -> list[str]:
         reply = json_object(await self._ask(actions.split(wish.question), "split the question"))
-        parts = [part for part in (vetted(one, wish.question) for one in strings(reply.get("steps"))[:4]) if part]
-        return parts if len(parts) > 1 else []
+        return [part for part in (vetted(one, wish.question) for one in strings(reply.get("steps"))[:4]) if part]
 
     async def _look_up(self, part: Wish) -> str:
         """A part's answer in a few words that a passage has, or "". That sentence becomes a link of the chain."""
         while True:
             passages = await self._evidence(part)
-            name = one_line(await self._ask(actions.short_answer(part.question, passages), "answer a part")).strip(".")
+            reply = json_object(await self._ask(actions.short_answer(part.question, passages), "answer a part"))
+            name = one_line(str(reply.get("name") or "")).strip(".")
             said = set(words(name)) - set(words(part.question))
             having = (
-                one for passage in passages for one in passage.sentences if said and said <= set(words(one.reading))
+                one
+                for passage in passages
+                for one in passage.sentences
+                if said and said <= set(words(f"{one.block.title} {one.reading}"))
             )
             if link := next(having, None):
                 self._links.append(link)

@@ -9,7 +9,7 @@ from ..results import Step
 from ..retrieve.passages import page_sentences
 from ..retrieve.rank import Passage, likeness
 from ..util.urls import page_key
-from .actions import Action, Choice, Mistake
+from .actions import SEARCHED, Action, Choice, Mistake
 from .inquiry import Inquiry
 from .understand import Wish
 
@@ -62,7 +62,7 @@ class Browser:
         urls, titles = [page.url for page in action.pages], "; ".join(page.title for page in action.pages)
         if action.kind == "search":
             if not await self.search(action.query, from_pages=True):
-                raise Mistake("That was searched already. Use other words, or another action.")
+                raise Mistake(SEARCHED)
         elif action.kind == "open":
             self._opened.update(urls)
             self.record(Step("open", titles, by="model"))

@@ -35,7 +35,7 @@ class Composer:
         self, tools: Tools, notebook: Notebook, wish: Wish, *, last: str = "", concludes: bool = False
     ) -> None:
         self._tools, self._notebook, self._wish, self._last = tools, notebook, wish, last
-        self._concludes = concludes or wish.kind in ("comparison", "yes or no", "rework")
+        self._concludes = concludes or wish.kind in ("comparison", "rework")
         self._question = Question(wish.question, wish.language)
         self._result = Result(wish.question, dated=wish.kind == "latest")
 
@@ -44,7 +44,7 @@ class Composer:
         result.evidence = [passage.quote for passage in passages]
         if evidence.is_hopeless(passages):
             return await self._not_found(passages, "none of them is about this")
-        most = FORMS[wish.kind].most * len(wish.questions) * (1 if self._tools.budget < AMPLE else 3)
+        most = evidence.form_for(wish, passages).most * len(wish.questions) * (1 if self._tools.budget < AMPLE else 3)
         draft = self._draft = Draft(
             self._tools, passages, wish.language, self._publish, yes_or_no=wish.kind == "yes or no", most=most
         )
@@ -77,7 +77,7 @@ class Composer:
                 await draft.keep(quoted(sentence))
 
     def _request(self, passages: Sequence[Passage]) -> Request:
-        wish, form = self._wish, FORMS[self._wish.kind]
+        wish, form = self._wish, evidence.form_for(self._wish, passages)
         tokens = self._tools.length(form.tokens * len(wish.questions))
         if wish.kind == "rework":
             return prompts.rework(wish.question, passages, self._last, wish.message, wish.language, tokens)
@@ -111,16 +111,27 @@ class Composer:
         if nearest and not lead and not wish.look_ups:
             nearest = (await self._best_sentences([Passage(tuple(nearest)), *draft.passages]))[:2]
         facts = " ".join(claim.text for claim in lead if claim.quotes) or premise_of(nearest)
-        stands = bool(facts and opening and (self._concludes or draft.says_yes_or_no)) and await verifier.follows(
-            opening, wish.question, facts
-        )
-        if not lead and nearest and (stands or await verifier.answers(premise_of(nearest), wish.question)):
+        conclusion = await self._conclusion(draft, verifier, facts) if facts and opening else ""
+        # What passed after a failed opening may be only background.
+        doubtful = lead and opening and not conclusion and not FORMS[wish.kind].wide
+        if doubtful and not await verifier.answers(facts, wish.question):
+            lead.clear()
+            self._result.sections.clear()
+        elif not lead and nearest and (conclusion or await verifier.answers(premise_of(nearest), wish.question)):
             draft.drop_framing()
             for sentence in nearest:
                 await draft.keep(quoted(fallback.titled(sentence)))
-        if stands and lead and lead[0].kind != "inference":
-            lead.insert(0, Claim(opening, "inference", sites=0))
-            draft.left_out = [one for one in draft.left_out if one.text not in opening]
+        if conclusion and lead and lead[0].kind != "inference":
+            lead.insert(0, Claim(conclusion, "inference", sites=0))
+            draft.left_out = [one for one in draft.left_out if one.text != conclusion]
+
+    async def _conclusion(self, draft: Draft, verifier: Verifier, facts: str) -> str:
+        """What of a failed opening may stand as a conclusion from the facts: its yes or no, all of it, or nothing."""
+        if draft.yes_or_no:
+            again = await verifier.yes_or_no(facts, self._wish.question)
+            return f"{draft.yes_or_no}." if again == draft.yes_or_no.lower() else ""
+        follows = self._concludes and await verifier.follows(draft.failed_opening, self._wish.question, facts)
+        return draft.failed_opening if follows else ""
 
     async def _calculate(self, draft: Draft, verifier: Verifier) -> bool:
         """Have the model name figures in the evidence, and answer with what code makes of them. False if it can't."""

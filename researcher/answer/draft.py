@@ -10,14 +10,14 @@ from ..models.base import Request
 from ..models.metered import MeteredModel
 from ..results import Claim, LeftOut, Shape, cells_of, row_of
 from ..retrieve.language import Language
-from ..retrieve.passages import Sentence, split_sentences
+from ..retrieve.passages import Sentence
 from ..retrieve.rank import Passage
+from ..verify import statements
 from ..verify.verifier import NO_ANSWER, Verifier
 from .prompts import NOT_FOUND
 from .reply import Piece, pieces
 from .tools import Tools
 
-SHORT_ITEM = 6  # words. A shorter list item says something only together with the line that introduces it.
 OnClaim = Callable[[Claim], Awaitable[Claim | None]]
 
 
@@ -57,8 +57,8 @@ class Draft:
 
         With `most`, a short answer is wanted, and the model is stopped after so many statements.
         """
-        self._yes_or_no, self._most, self._judged = yes_or_no, most, 0
-        self.says_yes_or_no = False
+        self._expects_yes_or_no, self._most, self._judged = yes_or_no, most, 0
+        self.yes_or_no = ""  # the word that the reply opened with, if it did
         self.failed_opening = ""  # the first sentence, if it failed. It may be a conclusion from the rest.
         self.passages = passages
         self.claims: list[Claim] = []
@@ -149,14 +149,11 @@ class Draft:
             await self._take_item(piece, verifier)
 
     async def _take_sentence(self, text: str, verifier: Verifier) -> None:
-        is_first, whole = (
-            not (self.claims or self.failed),
-            " ".join([*(one.text for one in self._waiting if one.kind == "inference"), text]),
-        )
+        is_first = not (self.claims or self.failed)
         opening = re.fullmatch(r"(\w{1,5})[,.!:，。] ?(.*)", text)
-        if is_first and opening and not self._waiting and (self._yes_or_no or opening[1] in ("Yes", "No")):
+        if is_first and opening and not self._waiting and (self._expects_yes_or_no or opening[1] in ("Yes", "No")):
             self._waiting.append(Claim(f"{opening[1]}.", "inference", sites=0))
-            self.says_yes_or_no = True
+            self.yes_or_no = opening[1]
             if not (text := _capitalised(opening[2])):
                 return
         text, check = await verifier.sentence(text, follows=bool(self.claims))
@@ -164,7 +161,7 @@ class Draft:
             self.abstained = bool(self._most) and not self.claims
             self.drop_framing()
         elif check.reason:
-            self.failed_opening = whole if is_first else self.failed_opening
+            self.failed_opening = text if is_first else self.failed_opening
             self.left_out.append(LeftOut(text, check.reason))
             self.failed.append((text, check.support))
             self.drop_framing()
@@ -174,9 +171,8 @@ class Draft:
     async def _take_item(self, piece: Piece, verifier: Verifier) -> None:
         """An item that fails gives way to its source's words, so that the list has no hole."""
         passed, nearest = {}, None
-        for text in split_sentences(piece.text):
-            short = len(piece.text.split()) < SHORT_ITEM
-            check = await verifier.check(f"{self._lead_in} {text}".strip() if short else text)
+        for text, statement in statements.of_item(piece.text, self._lead_in).items():
+            check = await verifier.check(statement)
             if check.reason:
                 self.left_out.append(LeftOut(text, check.reason))
                 nearest = nearest or (check.support[0] if check.verdict == "partial" else None)
@@ -197,8 +193,7 @@ class Draft:
             return
         kept, support = cells[:1], list[Sentence]()
         for column, cell in zip(self._header[1:], cells[1:], strict=False):
-            english = self._language.code == "en" and column
-            text = f"The {column.lower()} of {cells[0]} is {cell}." if english else f"{cells[0]}, {column}: {cell}"
+            text = statements.of_cell(cell, cells[0], column, self._language)
             check = await verifier.check(text) if any(map(str.isalnum, cell)) else None
             kept.append(cell if check and not check.reason else "")
             support += check.support if check and not check.reason else ()

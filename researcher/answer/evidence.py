@@ -12,13 +12,13 @@ from ..retrieve.language import Language
 from ..retrieve.passages import Block, Sentence
 from ..retrieve.question import Question
 from ..retrieve.rank import SHORTLIST, Passage, pack, rank
-from .kinds import FORMS
+from .kinds import FORMS, LOOK_UP, Form
 from .tools import Tools
 from .understand import Wish
 
 # On the ranking model's scale, which runs from about -10 to 10:
 PLAIN = 4.0  # a passage this relevant answers as the question stands, so it isn't restated. Higher costs more calls.
-CERTAIN = 6.5  # a plain fact with a passage this relevant gets half the evidence
+CERTAIN = 5.5  # a fact with a passage this relevant gets half the evidence, and one sentence
 HOPELESS = -5.0  # below this the model isn't asked. Higher saves its time, and declines more that it could answer.
 REACH = 5.0  # for each 300 tokens of room, how far below the best a passage is still worth reading
 STILL_RELEVANT = (
@@ -28,6 +28,11 @@ STILL_RELEVANT = (
 
 def is_plain(passages: Sequence[Passage]) -> bool:
     return bool(passages) and (passages[0].relevance or 0) >= PLAIN
+
+
+def form_for(wish: Wish, passages: Sequence[Passage]) -> Form:
+    certain = wish.kind == "fact" and not wish.follows_up and bool(passages) and (passages[0].relevance or 0) >= CERTAIN
+    return LOOK_UP if certain else FORMS[wish.kind]
 
 
 def is_hopeless(passages: Sequence[Passage]) -> bool:
@@ -50,9 +55,8 @@ async def ranked(tools: Tools, index: Index, wish: Wish) -> list[Passage]:
 
 def chosen(tools: Tools, index: Index, wish: Wish, passages: Sequence[Passage]) -> list[Passage]:
     """Those of the ranked passages that the model reads."""
-    form = FORMS[wish.kind]
-    certain = wish.kind == "fact" and bool(passages) and (passages[0].relevance or 0) >= CERTAIN
-    room = tools.room(form.evidence * (1 + len(wish.questions)) / (4 if certain else 2))
+    form = form_for(wish, passages)
+    room = tools.room(form.evidence * (1 + len(wish.questions)) / 2)
     if not passages or wish.kind == "summary":
         return list(passages)
     best, parts = max(passage.merit for passage in passages), len(wish.questions) + len(wish.look_ups)

@@ -66,13 +66,15 @@ class Inquiry:
             if not any(map(str.isalnum, self.wish.message)):
                 self.wish = replace(self.wish, kind="summary", questions=("Sum it up.",), restated=True)
                 return self.wish
-        also: list[Kind] = ["summary"] if self.places else ["steer"] if may_steer else []
+        also: list[Kind] = ["summary"] if self.places or self._named_earlier() else []
+        also += ["steer"] if may_steer else []
         at_once = not self.history and not self.wish.is_slight
         searching = asyncio.create_task(self.search(self.wish.message) if at_once else asyncio.sleep(0))
         try:
             self.wish = await understand.classify(self.tools, self.wish, self.history, also)
             if self.wish.kind == "summary":
-                self.wish = replace(self.wish, restated=True)
+                self.wish, self.may_search = replace(self.wish, restated=True), False
+                self.index = self.index if self.places else await self.gatherer.open(self._named_earlier())
             elif self.wish.kind not in (*SMALL_TALK, "rework") and (self.history or self.wish.asks_several):
                 await self.restate()
             if self.wish.kind in WORKED:
@@ -98,13 +100,19 @@ class Inquiry:
             return await evidence.ranked(self.tools, self.index, self.wish)
         return passages
 
-    async def _in_pages_named_earlier(self) -> list[Passage]:
-        """A follow-up may be about the page or file that the user last named."""
+    def _named_earlier(self) -> list[str]:
+        """The pages or files that the user last named, which a follow-up may be about."""
         for turn in [turn for turn in reversed(self.history) if turn.by_user][:3]:
-            with suppress(UsageError):
+            with suppress(UsageError):  # a file may have gone since
                 if named := self._named_in(turn.text)[1]:
-                    passages = await evidence.ranked(self.tools, await self.gatherer.open(named), self.wish)
-                    return passages if fallback.could_answer(passages) else []
+                    return named
+        return []
+
+    async def _in_pages_named_earlier(self) -> list[Passage]:
+        with suppress(UsageError):
+            if named := self._named_earlier():
+                passages = await evidence.ranked(self.tools, await self.gatherer.open(named), self.wish)
+                return passages if fallback.could_answer(passages) else []
         return []
 
     def is_new(self, query: str) -> bool:

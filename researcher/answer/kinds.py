@@ -20,8 +20,10 @@ class Form:
 
 
 FORMS: dict[Kind, Form] = {
-    "fact": Form("", "Answer in one full sentence.", 1.3, most=2),
-    "yes or no": Form("is it, can I, does it", "Start with Yes or No, then say why in one sentence.", 1.3, most=3),
+    "fact": Form("", "Answer fully in two to four short sentences, the main point first.", 1.3, 140, most=5),
+    "yes or no": Form(
+        "is it, can I, does it", "Start with Yes or No, then explain in one or two short sentences.", 1.3, 110, 4
+    ),
     "comparison": Form(
         "between named options",
         "Say which in one short sentence. Then write one sentence on each of them.",
@@ -32,7 +34,7 @@ FORMS: dict[Kind, Form] = {
     "calculation": Form("a difference, sum or age", "Answer in one full sentence.", 1.5, most=3),
     "list": Form("", "Name all the items asked for, in one sentence or as a short list.", 1.7, 200, wide=True),
     "steps": Form("", "Give short numbered steps, and any code exactly as it is.", 2, 220, wide=True),
-    "explanation": Form("", "Explain in up to four sentences, the main point first.", 1.6, 160, wide=True),
+    "explanation": Form("", "Explain in up to four short sentences, the main point first.", 1.6, 160, wide=True),
     "latest": Form("", "Answer in one sentence, from the newest note.", most=2),
     "summary": Form("of the page", "Sum up the main points in order, as a list of full sentences.", 4, 300),
     "rework": Form("the last answer again but shorter, simpler, or as a table or list", "", 1.7, 260),
@@ -40,6 +42,8 @@ FORMS: dict[Kind, Form] = {
     "greeting": Form(""),
     "thanks": Form(""),
 }
+# For a first message whose fact one passage plainly gives.
+LOOK_UP = Form("", "Answer in one full sentence.", 0.65, most=2)
 # A fast model is told this for a wide answer, since its length needn't be rationed.
 AT_LENGTH = "Answer fully, the main point first, as prose, a list, numbered steps or a table. Give code exactly."
 WORKED: tuple[Kind, ...] = ("comparison", "calculation")  # each thing in the question is looked up by itself

@@ -14,7 +14,15 @@ from .kinds import FORMS, Kind
 
 NOT_FOUND = "NOT FOUND"
 SYSTEM = "You answer from the notes alone."
-_READER = "You sort messages."
+_RESTATE = """Rewrite the message as a plain question, with misspelt words and names put right. Add search keywords.
+Message: im stuck, wat did albert einstien get his nobel for
+{"questions": ["What did Albert Einstein get his Nobel Prize for?"], "keywords": "Einstein Nobel Prize reason"}"""
+_FOLLOW_UP = """Rewrite the message so that it is clear without the conversation before it. Keep all that it asks, and \
+name what it refers to. Add search keywords.
+User: Who wrote Emma?
+Assistant: Jane Austen wrote it.
+Message: nice. wen did she die
+{"questions": ["When did Jane Austen die?"], "keywords": "Jane Austen death date"}"""
 _LOOK_UPS = """Don't answer. List what to look up, one thing at a time.
 Is the Fiat 500 or the Mini lighter? {"look_ups": ["Fiat 500 weight", "Mini weight"]}"""
 _STRING = {"type": "string"}
@@ -42,30 +50,24 @@ def notes(passages: Sequence[Passage], dates: dict[str, str] | None = None) -> s
 
 
 def _conversation(history: Sequence[Turn]) -> str:
-    """The last exchanges, and before them only what the user said."""
-    recent = [turn for place, turn in enumerate(history, -len(history)) if turn.by_user or place >= -3][-5:]
-    said = (f"{'User' if turn.by_user else 'Assistant'}: {shorten(one_line(turn.text), 220)}\n" for turn in recent)
-    return f"Conversation:\n{''.join(said)}\n" if history else ""
+    """The last answer, and what the user last said."""
+    recent = [turn for place, turn in enumerate(history, -len(history)) if turn.by_user or place == -1][-4:]
+    return "".join(f"{'User' if one.by_user else 'Assistant'}: {shorten(one_line(one.text), 250)}\n" for one in recent)
 
 
-def classify(message: str, history: Sequence[Turn], offered: Sequence[Kind]) -> Request:
+def classify(message: str, offered: Sequence[Kind]) -> Request:
     kinds = ", ".join(kind + f" ({FORMS[kind].meaning})" * bool(FORMS[kind].meaning) for kind in offered)
-    asked = f'What does the message ask for? Reply as JSON with one "kind": {kinds}.'
-    prompt = f"{_conversation(history)}Message: {message}\n\n{asked}"
-    return Request(_READER, prompt, 20, object_schema(kind={"type": "string", "enum": list(offered)}))
+    prompt = f'Message: {message}\n\nWhat does the message ask for? Reply as JSON with one "kind": {kinds}.'
+    return Request("You sort messages.", prompt, 20, object_schema(kind={"type": "string", "enum": list(offered)}))
 
 
 def restate(message: str, history: Sequence[Turn], language: Language, pages_in: Language) -> Request:
-    named = " Name what it refers to in the conversation, unless it changes the subject." * bool(history)
-    shape = {"questions": strings_schema(1, max(1, min(3, message.count("?"))))}
-    asked = '"questions": the message as a short, complete question, with misspelt words and names put right.'
-    if message.count("?") > 1:
-        asked = '"questions": each question in the message, complete in itself and spelt correctly.'
-    prompt = (
-        f"{_conversation(history)}Message: {message}\n\nDon't answer it. Reply as JSON. {asked}{named}"
-        f'{in_language(language)} "keywords": a web search for it, in plain {pages_in.name} words.'
-    )
-    return Request(_READER, prompt, scaled(language, 130), object_schema(**shape, keywords=_STRING))
+    parts = max(1, min(3, message.count("?")))
+    prompt = _conversation(history) + f"Message: {message}\n" + "It has several questions: give each." * (parts > 1)
+    if language.code != "en" or pages_in.code != "en":
+        prompt += f"\nWrite the questions in {language.name}, and translate the keywords into {pages_in.name}."
+    shape = object_schema(questions=strings_schema(1, parts), keywords=_STRING)
+    return Request(_FOLLOW_UP if history else _RESTATE, prompt.strip(), scaled(language, 130), shape)
 
 
 def look_ups(question: str) -> Request:
@@ -78,7 +80,7 @@ def asking(question: str, passages: Sequence[Passage], dates: dict[str, str] | N
 
 def answer(start: str, instruction: str, language: Language, tokens: int, *, stoppable: bool) -> Request:
     prompt = (
-        f"{start}{instruction}{in_language(language)} If the question is mistaken, state what is true. "
+        f"{start}{instruction}{in_language(language)} If the notes contradict the question, say what is true. "
         f"Don't mention the notes; if they don't tell, reply {NOT_FOUND}."
     )
     return Request(SYSTEM, prompt, scaled(language, tokens), stoppable=stoppable)

@@ -32,7 +32,7 @@ async def quick_answer(
         if wish.kind in SMALL_TALK:
             return Result(message, True, note=SMALL_TALK[wish.kind])
         if wish.kind == "steer" and steer:
-            return Result(message, True, note=steer(wish.keywords or wish.message))
+            return Result(message, True, note=steer(wish.keywords * (not inquiry.is_private) or wish.message))
         if wish.kind == "rework" and (reworked := await rework(inquiry)):
             return reworked
         passages = await inquiry.find()

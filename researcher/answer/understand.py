@@ -30,6 +30,7 @@ class Wish:
     keywords: str = ""  # other words to look for, perhaps in another language
     look_ups: tuple[str, ...] = ()  # for a choice or a calculation: one query for each thing in it
     restated: bool = False
+    follows_up: bool = False  # there is a conversation before it
 
     @classmethod
     def as_typed(cls, message: str, history: Sequence[Turn]) -> "Wish":
@@ -37,7 +38,8 @@ class Wish:
         question = Question(message)
         last = [turn.text for turn in history if turn.by_user][-1:]
         unclear = question.language.code == "en" and len(message.split()) < 4
-        return cls(message, Question(" ".join([*last, message])).language if unclear else question.language, (message,))
+        spoken = Question(" ".join([*last, message])).language if unclear else question.language
+        return cls(message, spoken, (message,), follows_up=bool(history))
 
     @property
     def question(self) -> str:
@@ -61,7 +63,7 @@ async def classify(tools: Tools, wish: Wish, history: Sequence[Turn], also: Sequ
     """With the kind of reply that is wanted. `also` are kinds that only this situation allows."""
     offered = [*ANSWERS, *also, *(SMALL_TALK if wish.is_slight else ())]
     offered += ["rework"] * any(turn.writeup for turn in history)
-    reply = await _ask(tools, prompts.classify(wish.message, history, offered))
+    reply = await _ask(tools, prompts.classify(wish.message, offered))
     if not (kind := next((kind for kind in offered if kind == reply.get("kind")), None)):
         kind = fallback.small_talk(wish.message, await tools.meaning()) if wish.is_slight else "fact"
     return replace(wish, kind=kind)
@@ -74,9 +76,17 @@ async def restate(tools: Tools, wish: Wish, history: Sequence[Turn]) -> Wish:
     reply = await _ask(tools, prompts.restate(wish.message, history, wish.language, pages_in))
     said = " ".join([wish.message, *(turn.text for turn in history)])
     questions = [text for text in (vetted(one, said) for one in strings(reply.get("questions"))[:3]) if text]
+    if history and (questions == [wish.message] or _has_lost_the_message(" ".join(questions), wish)):
+        questions = []
     questions = list(dict.fromkeys(questions)) or [fallback.with_subject(wish.message, history)]
     keywords = vetted(" ".join(strings([reply.get("keywords")])), said)
     return replace(wish, questions=tuple(questions), keywords=keywords, restated=True)
+
+
+def _has_lost_the_message(restated: str, wish: Wish) -> bool:
+    """Whether it has none of a longer message's words, as when a model gives back an earlier question instead."""
+    own = {term[:3] for term in wish.language.terms(wish.message)}
+    return len(own) > 2 and own.isdisjoint(term[:3] for term in wish.language.terms(restated))
 
 
 async def divide(tools: Tools, wish: Wish) -> Wish:

@@ -1,5 +1,6 @@
 """The one runner for the small models: ONNX Runtime on the CPU, with each model loaded once in a process."""
 
+import atexit
 import os
 import threading
 from pathlib import Path
@@ -19,6 +20,8 @@ BLOCK = 128  # weights that share one scale. One scale for a whole row changes t
 _WORDS = "embeddings.word_embeddings.weight"
 _loaded: dict[SmallModel, "Network"] = {}
 _locks = {model: threading.Lock() for model in ALL}
+_building = threading.Lock()
+atexit.register(_building.acquire)  # the runtime aborts the process if it ends while a model is half built
 
 
 def load(model: SmallModel, progress: download.Progress = lambda done, total: None) -> "Network":
@@ -27,7 +30,8 @@ def load(model: SmallModel, progress: download.Progress = lambda done, total: No
         if model not in _loaded:
             tokenizer, weights = (download.fetch(model, name, progress) for name in (download.TOKENIZER, model.weights))
             try:
-                _loaded[model] = Network(model, tokenizer, weights)
+                with _building:
+                    _loaded[model] = Network(model, tokenizer, weights)
             except Exception as error:  # the runtime, the tokenizer and the weights' reader have no common error
                 cause, remedy = (
                     shorten(one_line(str(error)), 90),

@@ -72,7 +72,7 @@ def page(title: str, text: str) -> str:
     """A page's text with its headings, lists and tables, and no other markup."""
     lines = [] if text.startswith("# ") else [f"# {markdown_text(title)}"]
     last = "#"
-    for line in filter(None, map(str.strip, text.split("\n"))):
+    for line in (line for line in map(str.strip, text.split("\n")) if line not in ("", "```")):
         mark = "".join(re.findall(r"^(?:#{1,6} |- |\|(?=.*\|$))", line))
         if lines and not (mark == last and mark in ("- ", "|")):
             lines.append("")

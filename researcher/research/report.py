@@ -95,7 +95,7 @@ def _sections(result: Result, notebook: Notebook, question: Question, embedder: 
             prose = [claim for place, claim in enumerate(stored) if claim.kind != "quoted" or place < 2]
             for claim in filter(None, (notebook.locate(claim, question.language) for claim in prose)):
                 grounded = claim.quotes or (claim.kind == "inference" and new[-1].claims)
-                if grounded and not repeats(claim, told, question.language, 0.65):
+                if grounded and claim.shape != "row" and not repeats(claim, told, question.language, 0.65):
                     new[-1].claims.append(claim)
                     told.append(claim)
                     length -= len(claim.text.split()) + 1

@@ -1,5 +1,6 @@
 """Arithmetic on cited figures. The model names the operands; code finds them in the facts, and computes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -40,6 +41,7 @@ class Operand:
 
 def operand(name: str, text: str, facts: str, language: Language) -> Operand | None:
     """None unless the text is one figure, date or compound such as "2 h 5 min", and the facts have all of it."""
+    name = name.replace(":", "")  # a colon parts a result from its working
     known, given = figures(facts, language), figures(text, language)
     found = [match for one in given if (match := next(filter(one.equals, known), None))]
     values = [one.value for one in found if isinstance(one.value, Decimal)]
@@ -79,6 +81,17 @@ def calculate(operation: str, operands: Sequence[Operand]) -> str:
     if operation == "ratio" and two and not dates and low.value > 0:
         return f"{_number(high.value / low.value)} times: {high.told} ÷ {low.told}."
     return ""
+
+
+def is_worked_from(text: str, quotes: Sequence[str], language: Language) -> bool:
+    """Whether `calculate` gives this text again, from operands that the quotes have."""
+    operands = []
+    for told in re.split(r"(?<=\)) [<>+−÷] ", text.partition(": ")[2].removesuffix(".")):
+        figure, _, name = told.removesuffix(")").partition(" (")
+        if not (found := operand(name, figure, " ".join(quotes), language)):
+            return False
+        operands.append(found)
+    return any(calculate(operation, operands) == text for operation in OPERATIONS)
 
 
 def _amount(value: Decimal, like: Figure, percent: str) -> str:

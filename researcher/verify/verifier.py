@@ -26,7 +26,7 @@ T = TypeVar("T")
 READS_ON = 0.85  # how well a sentence must be entailed together with the one before it
 ABSTAINS = 0.7  # the chance at which a sentence is taken to say only that the evidence doesn't tell
 NO_ANSWER = "it says only that the sources don't tell"
-SHORTEST_PART = 7  # words
+SHORTEST_PART = 8  # words
 
 
 class Verifier:
@@ -51,13 +51,14 @@ class Verifier:
         return check if agreed else _refused(check, "it is in doubt, and the model didn't confirm it")
 
     async def sentence(self, text: str, *, follows: bool) -> tuple[str, Check]:
-        """The sentence and its check. If only its last clause fails, it is returned without that."""
+        """The sentence and its check. If only its later clauses fail, it is returned without them."""
         check = await self.check(text)
-        start = text.rpartition(", ")[0]
-        if check.reason not in ("", NO_ANSWER) and len(start.split()) >= max(SHORTEST_PART, len(text.split()) / 2):
-            shorter = await self.check(f"{start}.")
-            if not shorter.reason and _ends_as_its_source_does(start, shorter.support):
-                text, check = f"{start}.", shorter
+        starts = dict.fromkeys([text.rpartition(", ")[0], text.partition(", ")[0]])
+        for start in (start for start in starts if start != text and len(start.split()) >= SHORTEST_PART):
+            if check.reason not in ("", NO_ANSWER):
+                shorter = await self.check(f"{start}.")
+                if not shorter.reason and _ends_as_its_source_does(start, shorter.support):
+                    text, check = f"{start}.", shorter
         if not check.reason and follows and not await self._reads_on(text, check.support):
             check = _refused(check, "after the sentence before it, it would be read as being about something else")
         if not check.reason:
@@ -91,6 +92,13 @@ class Verifier:
 
     async def answers(self, text: str, question: str) -> bool:
         return await _or_no(opinion.answers(self.model, text, question))
+
+    async def yes_or_no(self, facts: str, question: str) -> str:
+        """What the model answers from the facts alone: yes, no, or something else if they leave it open."""
+        try:
+            return await opinion.yes_or_no(self.model, facts, question)
+        except ModelError:
+            return ""
 
     async def asks_to_calculate(self, question: str) -> bool:
         return await _or_no(opinion.asks_to_calculate(self.model, question))
