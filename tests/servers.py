@@ -103,6 +103,8 @@ def purpose(body):
     prompt = body["messages"][-1]["content"]
     if body.get("format"):
         return next(iter(body["format"]["properties"]))
+    if "Reply with one word:" in prompt:
+        return "kind"
     if prompt.endswith(("Reply yes or no.", "Reply with one word.")):
         return "opinion"
     return "section" if prompt.startswith("Facts:") else "answer"
@@ -115,7 +117,6 @@ def faithful(body):
     first = ["Peak population date", "Fertility rates", "Ageing societies", "Migration flows", "China's decline"]
     later = ["Birth policies", "African growth", "Census methods", "Life expectancy", "Labour shortages"]
     replies = {
-        "kind": {"kind": "fact"},
         "questions": {"questions": [message], "keywords": message},
         "look_ups": {"look_ups": [prompt, f"{prompt} figures"]},
         "steps": {"steps": []},
@@ -127,8 +128,8 @@ def faithful(body):
     }
     if purpose(body) in replies:
         return json.dumps(replies[purpose(body)], indent=2)
-    if purpose(body) == "opinion":
-        return "Yes"
+    if purpose(body) in ("opinion", "kind"):
+        return "Yes" if purpose(body) == "opinion" else "fact"
     notes, _, question = prompt.partition("\n\nQuestion: ")
     lines = [re.sub(r"^[^.:]*: ", "", line) for line in notes.split("\n")[1:] if not line.startswith("[")]
     asked = set(re.findall(r"\w{4}", question.partition("\n")[0].lower()))

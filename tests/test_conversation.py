@@ -36,7 +36,7 @@ def test_with_no_model_a_follow_up_keeps_the_subject_and_a_new_one_starts_clean(
 def test_a_reworking_keeps_the_citations_and_searches_nothing(make, web, ollama):
     researcher = make()
     first = researcher.quick_search(QUESTION)
-    ollama.says |= {"kind": {"kind": "rework"}, "answer": "- The world's population will fall after a peak in 2084."}
+    ollama.says |= {"kind": "rework", "answer": "- The world's population will fall after a peak in 2084."}
     result = researcher.quick_search("shorter, as a bullet", earlier=first)
     assert (
         result.report == "- The world's population will fall after a peak in 2084. [1]" and result.cited == first.cited
@@ -46,7 +46,7 @@ def test_a_reworking_keeps_the_citations_and_searches_nothing(make, web, ollama)
 
 @pytest.mark.parametrize("model", ["tiny:1b", "none"])
 def test_thanks_search_nothing(make, web, ollama, model):
-    ollama.says["kind"] = {"kind": "thanks"}
+    ollama.says["kind"] = "thanks"
     result = make(model=model).quick_search("thanks, that was helpful!")
     assert result.answer == "You're welcome." and not result.claims and not web.seen
 
@@ -54,7 +54,7 @@ def test_thanks_search_nothing(make, web, ollama, model):
 def test_a_message_steers_running_research(make, ollama):
     research = make().research(QUESTION, wait=False)
     until(lambda: research.status().cycle)
-    ollama.says |= {"kind": {"kind": "steer"}, "questions": {"questions": ["?"], "keywords": "pension costs"}}
+    ollama.says |= {"kind": "steer", "questions": {"questions": ["?"], "keywords": "pension costs"}}
     assert "researched next" in research.ask("focus on pension costs").answer
     assert "pension costs (priority 5)" in research.path.read_text("utf-8")
 
@@ -97,7 +97,7 @@ def test_an_address_is_opened_never_searched_and_stays_the_subject(make, web):
 def test_a_summary_covers_the_whole_of_a_long_file(make, web, ollama, tmp_path):
     chapters = [f"In chapter {n} the crew repairs the harbour wall with granite.\n\n" * 30 for n in range(1, 21)]
     (path := tmp_path / "my log.txt").write_text("".join(chapters))
-    ollama.says["kind"] = {"kind": "summary"}
+    ollama.says["kind"] = "summary"
     assert make().quick_search(f'summarise "{path}"').answered
     [prompt] = ollama.prompts("answer")
     assert all(f"chapter {n} " in prompt for n in (1, 10, 20)) and len(prompt) < 8000 and not web.seen

@@ -100,7 +100,7 @@ def test_a_prompt_that_overflows_is_sent_again_with_less(make, ollama):
         return ollama.scripted(body)
 
     ollama.script = script
-    ollama.says["kind"] = {"kind": "explanation"}
+    ollama.says["kind"] = "explanation"
     assert make().quick_search("How is the population changing?").lead[0].kind == "written"
     first, second = ollama.prompts("answer")
     assert len(second) < len(first)
@@ -111,7 +111,7 @@ def test_a_model_that_reads_and_writes_fast_gets_room(make, web, ollama, reads, 
     for n in range(8):
         web.add(f"/ice{n}", f"Why glaciers move and shrink, part {n}", *paragraphs(n))
     ollama.tokens_per_second, ollama.reads_per_second, ollama.context = 120, reads, 32768
-    ollama.says["kind"] = {"kind": "explanation"}
+    ollama.says["kind"] = "explanation"
     make().quick_search("Why do glaciers move and shrink?")
     [body] = [body for body in ollama.chats if purpose(body) == "answer"]
     assert (len(body["messages"][-1]["content"]) > 8000) == (body["options"]["num_predict"] > 600) == ample

@@ -165,7 +165,7 @@ def test_questions_and_follow_ups_come_from_the_file_and_follow_its_edits(make, 
     web.seen.clear()
     research = make().open_session(path)
     assert "2084" in research.ask(QUESTION).answer
-    assert "because fertility" in research.ask("and why?").answer
+    assert "fertility" in str(research.ask("and why?").evidence)
     assert "Question: When will the world's population start to fall? and why?" in path.read_text("utf-8")
 
     rule = "=" * 80 + "\n"

@@ -26,7 +26,7 @@ def ask(make, web, ollama):
     web.add("/kayaks", "Kayak range", WEIGHTS, "The Petrel kayak has a rudder. The Skua kayak costs $900.")
 
     def ask(question, kind, answer, **says):
-        ollama.says |= {"kind": {"kind": kind}, "answer": answer, **says}
+        ollama.says |= {"kind": kind, "answer": answer, **says}
         return make().quick_search(question)
 
     return ask
@@ -34,11 +34,11 @@ def ask(make, web, ollama):
 
 def test_yes_comes_first_and_stands_only_on_a_fact_that_passed(ask):
     question = "Does the Petrel kayak have a rudder?"
-    result = ask(question, "yes or no", "Yes, the Petrel kayak has a rudder.")
+    result = ask(question, "yes/no", "Yes, the Petrel kayak has a rudder.")
     assert result.report == "Yes. (inference) The Petrel kayak has a rudder. [1]"
     wrong = "No, the Petrel kayak is steered by sail."
-    assert ask(question, "yes or no", wrong, opinion="Yes").answer == "The Petrel kayak has a rudder."
-    assert not ask(question, "yes or no", wrong, opinion="Unclear").answered
+    assert ask(question, "yes/no", wrong, opinion="Yes").answer == "The Petrel kayak has a rudder."
+    assert not ask(question, "yes/no", wrong, opinion="Unclear").answered
 
 
 def test_code_does_the_comparing_whatever_the_model_concludes(ask):
@@ -177,7 +177,7 @@ def test_a_growing_reply_never_takes_back_a_piece(reply):
     ],
 )
 def test_each_shape_is_stored_and_audited(ask, make, ollama, kind, answer, edit):
-    ollama.says |= {"kind": {"kind": kind}, "answer": answer}
+    ollama.says |= {"kind": kind, "answer": answer}
     ollama.says["operands"] = {"operands": OPERANDS, "operation": "difference"}
     with make().new_session("Kayaks") as research:
         research.ask("Tell me the weight of the Petrel and Skua kayaks, and about any rudder", web=True)

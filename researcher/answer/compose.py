@@ -8,7 +8,7 @@ from ..errors import ModelError
 from ..events import ClaimWritten, emit
 from ..models.base import Request
 from ..models.metered import AMPLE
-from ..models.replies import json_object
+from ..models.replies import items, json_object
 from ..render.result import Result
 from ..results import NO_MODEL, Claim, Section
 from ..retrieve.figures import figures
@@ -46,7 +46,7 @@ class Composer:
             return await self._not_found(passages, "none of them is about this")
         most = evidence.form_for(wish, passages).most * len(wish.questions) * (1 if self._tools.budget < AMPLE else 3)
         draft = self._draft = Draft(
-            self._tools, passages, wish.language, self._publish, yes_or_no=wish.kind == "yes or no", most=most
+            self._tools, passages, wish.language, self._publish, yes_or_no=wish.kind == "yes/no", most=most
         )
         verifier = await draft.verifier() if use_model else None
         if not (verifier and await self._write(draft, verifier)):
@@ -140,11 +140,7 @@ class Composer:
             reply = json_object(await verifier.model.reply(request, "name the figures"))
         except ModelError:
             return False
-        given = (
-            [one for one in reply["operands"] if isinstance(one, dict)]
-            if isinstance(reply.get("operands"), list)
-            else []
-        )
+        given = items(reply.get("operands"), dict)
         named = [(shorten(one_line(str(one.get("name"))), 60), one_line(str(one.get("figure")))) for one in given]
         named = [(name, text) for name, text in named if figures(text, self._wish.language)]
         operands = await verifier.operands(named, self._wish.question)

@@ -20,7 +20,7 @@ from .understand import Wish
 PLAIN = 4.0  # a passage this relevant answers as the question stands, so it isn't restated. Higher costs more calls.
 CERTAIN = 5.5  # a fact with a passage this relevant gets half the evidence, and one sentence
 HOPELESS = -5.0  # below this the model isn't asked. Higher saves its time, and declines more that it could answer.
-REACH = 5.0  # for each 300 tokens of room, how far below the best a passage is still worth reading
+REACH = 6.0  # for each 300 tokens of room, how far below the best a passage is still worth reading
 STILL_RELEVANT = (
     0.0  # a newer passage goes first, for a question about the latest, if it is above this or near the best
 )
@@ -31,7 +31,7 @@ def is_plain(passages: Sequence[Passage]) -> bool:
 
 
 def form_for(wish: Wish, passages: Sequence[Passage]) -> Form:
-    certain = wish.kind == "fact" and not wish.follows_up and bool(passages) and (passages[0].relevance or 0) >= CERTAIN
+    certain = wish.kind == "fact" and not wish.thorough and bool(passages) and (passages[0].relevance or 0) >= CERTAIN
     return LOOK_UP if certain else FORMS[wish.kind]
 
 
@@ -61,13 +61,15 @@ def chosen(tools: Tools, index: Index, wish: Wish, passages: Sequence[Passage]) 
         return list(passages)
     best, parts = max(passage.merit for passage in passages), len(wish.questions) + len(wish.look_ups)
     near = [
-        one for place, one in enumerate(passages) if one.merit >= best - REACH * room / 300 or place < 2 * parts - 1
+        one
+        for place, one in enumerate(passages)
+        if one.merit >= best - REACH * max(1, room / 300) or place < 2 * parts - 1
     ]
     if wish.kind == "latest":
         current = [one for one in near if one.merit >= min(STILL_RELEVANT, best - REACH) or len(index) < 4]
         near = sorted(current or near, key=lambda one: index.titles[one.block.url][1], reverse=True)
     if not form.wide:
-        return pack([widened(near[0], 0, room * 0.5), *near[1:]], room)
+        return pack([widened(near[0], room * 0.3, room * 0.5), *near[1:]], room)
     first = widened(near[0], room * 0.45, room * 0.8)
     headings = outline(index, first, room * 0.3) if wish.kind in ("list", "steps") else []
     return pack([first, *headings, *(widened(one, 0, room * 0.4) for one in near[1:])], room)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal[
-    "fact", "yes or no", "comparison", "calculation", "list", "steps", "explanation", "latest", "summary", "rework",
+    "fact", "yes/no", "comparison", "calculation", "list", "steps", "explanation", "latest", "summary", "rework",
     "steer", "greeting", "thanks",
 ]  # fmt: skip
 
@@ -21,9 +21,7 @@ class Form:
 
 FORMS: dict[Kind, Form] = {
     "fact": Form("", "Answer fully in two to four short sentences, the main point first.", 1.3, 140, most=5),
-    "yes or no": Form(
-        "is it, can I, does it", "Start with Yes or No, then explain in one or two short sentences.", 1.3, 110, 4
-    ),
+    "yes/no": Form("", "Start with Yes or No, then explain in one or two short sentences.", 1.3, 110, 4),
     "comparison": Form(
         "between named options",
         "Say which in one short sentence. Then write one sentence on each of them.",
@@ -43,12 +41,12 @@ FORMS: dict[Kind, Form] = {
     "thanks": Form(""),
 }
 # For a first message whose fact one passage plainly gives.
-LOOK_UP = Form("", "Answer in one full sentence.", 0.65, most=2)
+LOOK_UP = Form("", "Answer in one full sentence.", 0.6, most=2)
 # A fast model is told this for a wide answer, since its length needn't be rationed.
 AT_LENGTH = "Answer fully, the main point first, as prose, a list, numbered steps or a table. Give code exactly."
 WORKED: tuple[Kind, ...] = ("comparison", "calculation")  # each thing in the question is looked up by itself
 SEVERAL = "Answer each question in a full sentence."
-ANSWERS: tuple[Kind, ...] = ("fact", "yes or no", "comparison", "calculation", "list", "steps", "explanation", "latest")
+ANSWERS: tuple[Kind, ...] = ("fact", "yes/no", "comparison", "calculation", "list", "steps", "explanation", "latest")
 SMALL_TALK: dict[Kind, str] = {
     "greeting": "Hello. Ask a question, and you get an answer with its sources.",
     "thanks": "You're welcome.",

@@ -57,8 +57,9 @@ def _conversation(history: Sequence[Turn]) -> str:
 
 def classify(message: str, offered: Sequence[Kind]) -> Request:
     kinds = ", ".join(kind + f" ({FORMS[kind].meaning})" * bool(FORMS[kind].meaning) for kind in offered)
-    prompt = f'Message: {message}\n\nWhat does the message ask for? Reply as JSON with one "kind": {kinds}.'
-    return Request("You sort messages.", prompt, 20, object_schema(kind={"type": "string", "enum": list(offered)}))
+    # Held to a JSON schema, a small model sorts far worse, and writes more.
+    prompt = f"Message: {message}\n\nWhat does the message ask for? Reply with one word: {kinds}."
+    return Request("You sort messages.", prompt, 4)
 
 
 def restate(message: str, history: Sequence[Turn], language: Language, pages_in: Language) -> Request:

@@ -9,7 +9,7 @@ from ..results import Turn
 from . import evidence
 from .compose import Composer
 from .inquiry import Inquiry
-from .kinds import SMALL_TALK
+from .kinds import LOOK_UP, SMALL_TALK
 from .notebook import Notebook
 from .tools import Tools
 
@@ -39,8 +39,12 @@ async def quick_answer(
         if tools.model and not inquiry.wish.restated and not evidence.is_plain(passages):
             await inquiry.restate()
             passages = await inquiry.find()
-        passages = evidence.chosen(tools, inquiry.index, inquiry.wish, passages)
-        return await Composer(tools, notebook, inquiry.wish).answer(passages)
+        wish = inquiry.wish
+        result = await Composer(tools, notebook, wish).answer(evidence.chosen(tools, inquiry.index, wish, passages))
+        if not result.answered and tools.model and evidence.form_for(wish, passages) is LOOK_UP:
+            wish = replace(wish, thorough=True)  # it looked easier than it is
+            result = await Composer(tools, notebook, wish).answer(evidence.chosen(tools, inquiry.index, wish, passages))
+        return result
 
 
 async def rework(inquiry: Inquiry) -> Result | None:

@@ -9,7 +9,7 @@ from ..events import Notice, emit
 from ..models.base import Request
 from ..models.replies import json_object, strings
 from ..results import Turn
-from ..retrieve.language import Language, language
+from ..retrieve.language import Language, language, words
 from ..retrieve.passages import addresses_model
 from ..retrieve.question import Question
 from ..util.text import ADDRESS, one_line
@@ -30,7 +30,7 @@ class Wish:
     keywords: str = ""  # other words to look for, perhaps in another language
     look_ups: tuple[str, ...] = ()  # for a choice or a calculation: one query for each thing in it
     restated: bool = False
-    follows_up: bool = False  # there is a conversation before it
+    thorough: bool = False  # one passage and one sentence won't do, as in a conversation or after they have failed
 
     @classmethod
     def as_typed(cls, message: str, history: Sequence[Turn]) -> "Wish":
@@ -39,7 +39,7 @@ class Wish:
         last = [turn.text for turn in history if turn.by_user][-1:]
         unclear = question.language.code == "en" and len(message.split()) < 4
         spoken = Question(" ".join([*last, message])).language if unclear else question.language
-        return cls(message, spoken, (message,), follows_up=bool(history))
+        return cls(message, spoken, (message,), thorough=bool(history))
 
     @property
     def question(self) -> str:
@@ -63,8 +63,9 @@ async def classify(tools: Tools, wish: Wish, history: Sequence[Turn], also: Sequ
     """With the kind of reply that is wanted. `also` are kinds that only this situation allows."""
     offered = [*ANSWERS, *also, *(SMALL_TALK if wish.is_slight else ())]
     offered += ["rework"] * any(turn.writeup for turn in history)
-    reply = await _ask(tools, prompts.classify(wish.message, offered))
-    if not (kind := next((kind for kind in offered if kind == reply.get("kind")), None)):
+    named = {word: kind for kind in offered for word in kind.split("/")}
+    reply = words(await _ask(tools, prompts.classify(wish.message, offered)))
+    if not (kind := next((named[word] for word in reply if word in named), None)):
         kind = fallback.small_talk(wish.message, await tools.meaning()) if wish.is_slight else "fact"
     return replace(wish, kind=kind)
 
@@ -73,7 +74,7 @@ async def restate(tools: Tools, wish: Wish, history: Sequence[Turn]) -> Wish:
     """As questions that stand alone and are spelt rightly, with keywords in the language that pages are likely in."""
     documents = tools.documents
     pages_in = Question(documents.opening(next(iter(documents.titles)), 1000)).language if documents else language("en")
-    reply = await _ask(tools, prompts.restate(wish.message, history, wish.language, pages_in))
+    reply = json_object(await _ask(tools, prompts.restate(wish.message, history, wish.language, pages_in)))
     said = " ".join([wish.message, *(turn.text for turn in history)])
     questions = [text for text in (vetted(one, said) for one in strings(reply.get("questions"))[:3]) if text]
     if history and (questions == [wish.message] or _has_lost_the_message(" ".join(questions), wish)):
@@ -91,7 +92,7 @@ def _has_lost_the_message(restated: str, wish: Wish) -> bool:
 
 async def divide(tools: Tools, wish: Wish) -> Wish:
     """With a query for each thing that is compared or added up, since no one passage may have them all."""
-    given = strings((await _ask(tools, prompts.look_ups(wish.question))).get("look_ups"))[:4]
+    given = strings(json_object(await _ask(tools, prompts.look_ups(wish.question))).get("look_ups"))[:4]
     look_ups = tuple(dict.fromkeys(filter(None, (vetted(one, wish.question) for one in given))))
     return replace(wish, look_ups=look_ups, restated=True) if len(look_ups) > 1 else wish
 
@@ -103,9 +104,9 @@ def vetted(text: str, said: str) -> str:
     return text if usable else ""
 
 
-async def _ask(tools: Tools, request: Request) -> dict[str, object]:
+async def _ask(tools: Tools, request: Request) -> str:
     try:
-        return json_object(await tools.model.reply(request, "read the question")) if tools.model else {}
+        return await tools.model.reply(request, "read the question") if tools.model else ""
     except ModelError as error:
         emit(Notice(f"{error} The question is taken as it was typed.", warning=True))
-        return {}
+        return ""

@@ -1,9 +1,11 @@
 """A model's JSON, which may be wrapped in prose, or still growing."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic_core import from_json
+
+T = TypeVar("T")
 
 
 def json_object(reply: str) -> dict[str, Any]:
@@ -13,9 +15,13 @@ def json_object(reply: str) -> dict[str, Any]:
     return {}
 
 
+def items(value: object, kind: type[T]) -> list[T]:
+    """The items of one kind in what should have been a list of them."""
+    return [item for item in value if isinstance(item, kind)] if isinstance(value, list) else []
+
+
 def strings(value: object) -> list[str]:
-    """The texts in what should have been a list of them."""
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+    return items(value, str)
 
 
 def object_schema(**fields: dict[str, Any]) -> dict[str, Any]:
