@@ -104,7 +104,7 @@ def purpose(body):
     if body.get("format"):
         return next(iter(body["format"]["properties"]))
     if "Reply with one word:" in prompt:
-        return "kind"
+        return "kind" if prompt.startswith("Message:") else "operation"
     if prompt.endswith(("Reply yes or no.", "Reply with one word.")):
         return "opinion"
     return "section" if prompt.startswith("Facts:") else "answer"
@@ -122,13 +122,13 @@ def faithful(body):
         "steps": {"steps": []},
         "name": {"name": ""},
         "action": {"action": "give up", "input": ""},
-        "operands": {"operands": [], "operation": "none"},
+        "operands": {"operands": []},
         "answered": {"answered": True, "missing": ["pension costs"]},
         "headings": {"headings": later if "Already covered" in prompt else first},
     }
     if purpose(body) in replies:
         return json.dumps(replies[purpose(body)], indent=2)
-    if purpose(body) in ("opinion", "kind"):
+    if purpose(body) in ("opinion", "kind", "operation"):
         return "Yes" if purpose(body) == "opinion" else "fact"
     notes, _, question = prompt.partition("\n\nQuestion: ")
     lines = [re.sub(r"^[^.:]*: ", "", line) for line in notes.split("\n")[1:] if not line.startswith("[")]

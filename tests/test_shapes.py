@@ -42,26 +42,24 @@ def test_yes_comes_first_and_stands_only_on_a_fact_that_passed(ask):
 
 
 def test_code_does_the_comparing_whatever_the_model_concludes(ask):
-    reply = {"operands": OPERANDS, "operation": "smallest"}
-    result = ask(
-        "Is the Petrel or the Skua kayak lighter?", "comparison", f"The Petrel is lighter. {WEIGHTS}", operands=reply
-    )
+    says = {"operands": {"operands": OPERANDS}, "operation": "smallest"}
+    result = ask("Is the Petrel or the Skua kayak lighter?", "comparison", f"The Petrel is lighter. {WEIGHTS}", **says)
     assert (
         result.answer.startswith("Skua: 17.5 kg (Skua) < 21 kg (Petrel).") and "Petrel is lighter" not in result.report
     )
     assert result.lead[0].kind == "calculation" and len(result.lead[0].quotes) == 2
 
 
-def test_a_difference_is_computed_from_cited_figures_only(ask):
-    question, reply = "How much heavier is the Petrel kayak than the Skua?", {"operation": "difference"}
-    result = ask(question, "calculation", f"{WEIGHTS} The difference is 5 kg.", operands=reply | {"operands": OPERANDS})
+def test_a_difference_is_computed_from_cited_figures_only(ask, ollama):
+    question, ollama.says["operation"] = "How much heavier is the Petrel kayak than the Skua?", "difference"
+    result = ask(question, "calculation", f"{WEIGHTS} The difference is 5 kg.", operands={"operands": OPERANDS})
     assert result.answer.startswith("3.5 kg: 21 kg (Petrel) − 17.5 kg (Skua).") and " 5 kg" not in result.answer
     unasked = ask(question, "fact", "The Petrel kayak is 5 kg heavier than the Skua.")
     assert unasked.answer == result.answer
     invented = [OPERANDS[0], {"name": "Skua", "figure": "12 kg"}]
     swapped = [{"name": "Petrel", "figure": "17.5 kg"}, {"name": "Skua", "figure": "21 kg"}]
     for operands in (invented, swapped):
-        assert ask(question, "calculation", WEIGHTS, operands=reply | {"operands": operands}).answer == WEIGHTS
+        assert ask(question, "calculation", WEIGHTS, operands={"operands": operands}).answer == WEIGHTS
 
 
 @pytest.mark.parametrize(
@@ -85,6 +83,7 @@ def test_a_conclusion_is_marked_follows_from_facts_and_adds_none(ask, conclusion
         ("difference", ["19.6%", "15.9%"], "3.7 percentage points"),
         ("difference", ["$1.2 million", "$900,000"], "$300,000"),
         ("difference", ["2 hours 5 minutes", "110 minutes"], "15 min"),
+        ("smallest", ["2h 29m", "2h 5m"], "b:"),
         ("sum", ["$12.50", "$4.99"], "$17.49"),
         ("ratio", ["3 kg", "500 g"], "6 times"),
         ("largest", ["20 lb", "10 kg"], "b:"),
@@ -178,7 +177,7 @@ def test_a_growing_reply_never_takes_back_a_piece(reply):
 )
 def test_each_shape_is_stored_and_audited(ask, make, ollama, kind, answer, edit):
     ollama.says |= {"kind": kind, "answer": answer}
-    ollama.says["operands"] = {"operands": OPERANDS, "operation": "difference"}
+    ollama.says |= {"operands": {"operands": OPERANDS}, "operation": "difference"}
     with make().new_session("Kayaks") as research:
         research.ask("Tell me the weight of the Petrel and Skua kayaks, and about any rudder", web=True)
     stored = research.path.read_text("utf-8")

@@ -1,7 +1,7 @@
 """Write one answer from chosen evidence: checked facts, then any calculation or conclusion that rests on them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..errors import ModelError
@@ -12,11 +12,12 @@ from ..models.replies import items, json_object
 from ..render.result import Result
 from ..results import NO_MODEL, Claim, Section
 from ..retrieve.figures import figures
+from ..retrieve.language import words
 from ..retrieve.passages import Sentence
 from ..retrieve.question import Question
 from ..retrieve.rank import Passage
 from ..util.text import count, one_line, shorten
-from ..verify.calculate import calculate
+from ..verify.calculate import ARITHMETIC, OPERATIONS, calculate
 from ..verify.support import premise_of
 from ..verify.verifier import Verifier
 from . import evidence, fallback, prompts
@@ -60,7 +61,7 @@ class Composer:
 
     async def _write(self, draft: Draft, verifier: Verifier) -> bool:
         """False if the model failed."""
-        if self._wish.look_ups and await self._calculate(draft, verifier):
+        if self._wish.look_ups and await self._calculate(draft, verifier, OPERATIONS):
             return True
         if written := await draft.write(self._request, "answer"):
             await self._settle(draft, verifier)
@@ -101,12 +102,13 @@ class Composer:
         wish, lead, opening = self._wish, self._result.lead, draft.failed_opening
         # A model that opens with a figure of its own may have been calculating, though it wasn't asked to.
         own_figure = figures(opening, wish.language) and not verifier.adds_nothing(opening)
-        if own_figure and not wish.look_ups and await verifier.asks_to_calculate(wish.question):
+        if own_figure and not wish.look_ups:
             written, lead[:] = list(lead), []
-            if await self._calculate(draft, verifier):
+            if await self._calculate(draft, verifier, ARITHMETIC):
                 return
             lead[:] = written
-        nearest = [one for _, support in draft.failed[:3] for one in support[:2]]
+        stray = {one for passage in draft.passages if evidence.is_stray(passage) for one in passage.sentences}
+        nearest = [one for _, support in draft.failed[:3] for one in support[:2] if one not in stray]
         nearest = [one for one in dict.fromkeys(nearest) if not one.is_heading and len(one.terms) > 1][:3]
         if nearest and not lead and not wish.look_ups:
             nearest = (await self._best_sentences([Passage(tuple(nearest)), *draft.passages]))[:2]
@@ -133,18 +135,23 @@ class Composer:
         follows = self._concludes and await verifier.follows(draft.failed_opening, self._wish.question, facts)
         return draft.failed_opening if follows else ""
 
-    async def _calculate(self, draft: Draft, verifier: Verifier) -> bool:
+    async def _calculate(self, draft: Draft, verifier: Verifier, allowed: Mapping[str, int]) -> bool:
         """Have the model name figures in the evidence, and answer with what code makes of them. False if it can't."""
-        request = prompts.calculation(self._wish.question, draft.passages)
+        question, model = self._wish.question, verifier.model
         try:
-            reply = json_object(await verifier.model.reply(request, "name the figures"))
+            said = words(await model.reply(prompts.operation(question), "read the question"))
+            if not (operation := next(filter(allowed.__contains__, said), "")):
+                return False
+            reply = await model.reply(
+                prompts.operands(question, draft.passages, allowed[operation]), "name the figures"
+            )
         except ModelError:
             return False
-        given = items(reply.get("operands"), dict)
+        given = items(json_object(reply).get("operands"), dict)
         named = [(shorten(one_line(str(one.get("name"))), 60), one_line(str(one.get("figure")))) for one in given]
         named = [(name, text) for name, text in named if figures(text, self._wish.language)]
-        operands = await verifier.operands(named, self._wish.question)
-        if not (text := calculate(str(reply.get("operation")), list(operands))):
+        operands = await verifier.operands(named, question)
+        if not (text := calculate(operation, list(operands))):
             return False
         sources = list(dict.fromkeys(operands.values()))
         await self._publish(Claim(text, "calculation", tuple(one.quote for one in sources)))

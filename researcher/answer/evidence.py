@@ -19,6 +19,7 @@ from .understand import Wish
 # On the ranking model's scale, which runs from about -10 to 10:
 PLAIN = 4.0  # a passage this relevant answers as the question stands, so it isn't restated. Higher costs more calls.
 CERTAIN = 5.5  # a fact with a passage this relevant gets half the evidence, and one sentence
+STRAY = -2.0  # a passage below this is never quoted in place of a failed answer
 HOPELESS = -5.0  # below this the model isn't asked. Higher saves its time, and declines more that it could answer.
 REACH = 6.0  # for each 300 tokens of room, how far below the best a passage is still worth reading
 STILL_RELEVANT = (
@@ -33,6 +34,11 @@ def is_plain(passages: Sequence[Passage]) -> bool:
 def form_for(wish: Wish, passages: Sequence[Passage]) -> Form:
     certain = wish.kind == "fact" and not wish.thorough and bool(passages) and (passages[0].relevance or 0) >= CERTAIN
     return LOOK_UP if certain else FORMS[wish.kind]
+
+
+def is_stray(passage: Passage) -> bool:
+    """Whether it is too far from the question to be quoted as its answer."""
+    return passage.relevance is not None and passage.relevance < STRAY
 
 
 def is_hopeless(passages: Sequence[Passage]) -> bool:

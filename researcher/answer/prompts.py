@@ -9,7 +9,6 @@ from ..results import Turn
 from ..retrieve.language import Language
 from ..retrieve.rank import Passage
 from ..util.text import one_line, shorten
-from ..verify.calculate import OPERATIONS
 from .kinds import FORMS, Kind
 
 NOT_FOUND = "NOT FOUND"
@@ -96,15 +95,19 @@ def rework(
     return Request(SYSTEM, prompt, scaled(language, tokens))
 
 
-def calculation(question: str, passages: Sequence[Passage]) -> Request:
-    operand = object_schema(name=_STRING, figure=_STRING)
-    shape = object_schema(
-        operands={"type": "array", "items": operand, "minItems": 2, "maxItems": 6},
-        operation={"type": "string", "enum": list(OPERATIONS)},
+def operation(question: str) -> Request:
+    asked = (
+        "What does it ask for? Reply with one word: smallest (which is less, shorter or cheaper), largest (which is "
+        "more), earliest, latest, difference (by how much), sum, ratio, age, other."
     )
+    return Request("You sort questions.", f"Question: {question}\n\n{asked}", 3)
+
+
+def operands(question: str, passages: Sequence[Passage], most: int) -> Request:
+    one = object_schema(name=_STRING, figure=_STRING)
+    shape = object_schema(operands={"type": "array", "items": one, "minItems": 2, "maxItems": most})
     asked = (
         'Don\'t calculate. Reply as JSON, on one line. "operands": the short "name" and the "figure" or date, copied '
-        'from the notes, of each thing asked about. "operation": if it asks which one, smallest, largest, earliest or '
-        "latest; if it asks how much, difference, sum, ratio or age; or else none."
+        "from the notes, of each thing asked about."
     )
-    return Request(SYSTEM, asking(question, passages) + asked, 160, shape)
+    return Request(SYSTEM, asking(question, passages) + asked, 40 * most + 20, shape)

@@ -122,7 +122,9 @@ def figures(text: str, language: Language) -> list[Figure]:
         part = {name: value.lower() for name, value in match.groupdict("").items()}
         value = _value(part["digits"], language) if part["digits"] else Decimal(_WORDS.get(part["word"], 1))
         unit, power = _UNIT_OF.get(part["currency"] or part["unit"], ""), _SCALE_OF.get(part["scale"], 0)
-        if match["letter"] == "m" and not unit and not (found and found[-1].unit in ("$", "€", "£", "¥")):
+        if match["letter"] == "m" and found and found[-1].unit == "h" and match.start() - found[-1].end < 2:
+            unit = "min"  # as in 2h 5m
+        elif match["letter"] == "m" and not unit and not (found and found[-1].unit in ("$", "€", "£", "¥")):
             unit = "m"
         elif part["letter"]:
             power = {"k": 3, "m": 6, "b": 9}[part["letter"]]

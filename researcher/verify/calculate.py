@@ -8,7 +8,10 @@ from decimal import Decimal
 from ..retrieve.figures import MONTHS, Figure, figures, months
 from ..retrieve.language import Language
 
-OPERATIONS = ("difference", "sum", "ratio", "age", "smallest", "largest", "earliest", "latest", "none")
+# Each with the most operands that it takes.
+ARITHMETIC = {"difference": 2, "ratio": 2, "age": 2, "sum": 6}
+ORDERINGS = dict.fromkeys(("smallest", "largest", "earliest", "latest"), 6)
+OPERATIONS = ARITHMETIC | ORDERINGS
 # Each unit in the first of its line.
 _CONVERSIONS = (
     "g 1 mg .001 kg 1000 lb 453.59237 oz 28.349523125",
@@ -64,7 +67,7 @@ def calculate(operation: str, operands: Sequence[Operand]) -> str:
         return ""
     low, *_, high = ordered = sorted(operands, key=lambda one: one.value)
     dates, two = low.base == "date", len(operands) == 2
-    if operation in ("smallest", "earliest", "largest", "latest") and len({one.value for one in operands}) > 1:
+    if operation in ORDERINGS and len({one.value for one in operands}) > 1:
         if dates and low.value // 10_000 == high.value // 10_000 and not (low.value % 100 and high.value % 100):
             return ""  # the same year, and no days to tell them apart
         ordered, sign = (ordered, " < ") if operation in ("smallest", "earliest") else (ordered[::-1], " > ")

@@ -29,11 +29,6 @@ async def answers(model: MeteredModel, text: str, question: str) -> bool:
     return await agrees(model, f"Text: {text}\n\nQuestion: {question}\n\n{asked}", "check a quote")
 
 
-async def asks_to_calculate(model: MeteredModel, question: str) -> bool:
-    asked = "Does it ask for the difference between two things, their total, or someone's age? Reply yes or no."
-    return await agrees(model, f"Question: {question}\n\n{asked}", "read the question")
-
-
 async def yes_or_no(model: MeteredModel, facts: str, question: str) -> str:
     asked = "Going by the text alone, is the answer unclear, yes or no? Reply with one word."
     return await _first_word(model, f"Text: {facts}\n\nQuestion: {question}\n\n{asked}", "check a conclusion")

@@ -100,9 +100,6 @@ class Verifier:
         except ModelError:
             return ""
 
-    async def asks_to_calculate(self, question: str) -> bool:
-        return await _or_no(opinion.asks_to_calculate(self.model, question))
-
     async def operands(self, named: Sequence[tuple[str, str]], question: str) -> dict[Operand, Sentence]:
         """Each name and figure, with the sentence that gives it. Empty unless all are there and rightly paired."""
         found: dict[Operand, Sentence] = {}
