@@ -77,7 +77,7 @@ def test_the_table_in_the_settings_file_reaches_the_server(cli, openai, tmp_path
     options = {"temperature": 0.7, "top_p": 0.5, "frequency_penalty": 0.1, "presence_penalty": 0.3}
     (path := tmp_path / "llm_config.py").write_text(f"LLM_TYPE = 'openai'\nLLM_CONFIG_OPENAI = {table | options}")
     assert json.loads(cli("ask", QUESTION, "--config", path, "--json").stdout)["stats"]["paid_tokens"] == 2 * 409
-    assert (options | {"max_tokens": 20, "store": False}).items() <= openai.chats[0].items()
+    assert (options | {"max_tokens": 20, "store": False}).items() <= openai.chats[-1].items()
     assert "Bearer from-file" in openai.seen[-1].headers.values()
 
 

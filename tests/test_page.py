@@ -89,7 +89,7 @@ def test_the_whole_journey(page, server, web, tmp_path):
     page.get_by_text(f"Searched for “{TWO_STEPS}”").click()
     see(page, f"{web.url}/film")
     picture(page, "steps")
-    ask(page, f"How many pictures did she make? {evil}", "Quick")
+    ask(page, f"How many pictures did she make? {evil.replace(web.url, '')}", "Quick")
     page.get_by_text("Written by").nth(1).wait_for()
     assert not page.get_by_test_id("stChatMessageContent").locator("img, script").count()
     assert not web.hits("/pixel") and page.title() == "web-llm"

@@ -58,7 +58,8 @@ def test_a_difference_is_computed_from_cited_figures_only(ask, ollama):
     assert unasked.answer == result.answer
     invented = [OPERANDS[0], {"name": "Skua", "figure": "12 kg"}]
     swapped = [{"name": "Petrel", "figure": "17.5 kg"}, {"name": "Skua", "figure": "21 kg"}]
-    for operands in (invented, swapped):
+    twice = [OPERANDS[0], {"name": "Skua", "figure": "21 kg"}]
+    for operands in (invented, swapped, twice):
         assert ask(question, "calculation", WEIGHTS, operands={"operands": operands}).answer == WEIGHTS
 
 

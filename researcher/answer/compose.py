@@ -50,7 +50,8 @@ class Composer:
             self._tools, passages, wish.language, self._publish, yes_or_no=wish.kind == "yes/no", most=most
         )
         verifier = await draft.verifier() if use_model else None
-        if not (verifier and await self._write(draft, verifier)):
+        written = verifier and await self._write(draft, verifier)
+        if not written or (wish.broad and not result.lead and not draft.abstained):
             await self._show_best(draft)
         result.left_out = draft.left_out
         if not result.lead:
@@ -68,12 +69,12 @@ class Composer:
         return written
 
     async def _show_best(self, draft: Draft) -> None:
-        """With no model to write, quote."""
+        """Quote, when nothing is written."""
         passages = draft.passages
         if self._wish.kind in ("summary", "rework"):
             for passage in passages[:: 1 + len(passages) // 8]:
                 await draft.keep(replace(quoted(passage.sentences[0]), shape="item"))
-        elif fallback.could_answer(passages):
+        elif not evidence.is_stray(passages[0]) if self._wish.broad else fallback.could_answer(passages):
             for sentence in (await self._best_sentences(passages))[:2]:
                 await draft.keep(quoted(sentence))
 

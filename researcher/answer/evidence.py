@@ -51,7 +51,8 @@ async def ranked(tools: Tools, index: Index, wish: Wish) -> list[Passage]:
         return await asyncio.to_thread(across, index, wish.language, tools.room(FORMS["summary"].evidence))
     size, lists = max(SHORTLIST, tools.budget // 30), []
     typed = wish.message * (len(wish.questions) == 1 and wish.message != wish.question and not wish.is_slight)
-    wordings = [Question(text) for text in (wish.keywords, typed) if text]
+    given = ((wish.keywords, wish.keywords_in), (typed, None))
+    wordings = [Question(text, spoken or wish.language) for text, spoken in given if text]
     for text in (*wish.look_ups, *wish.questions):
         question = Question(text, wish.language)
         embedder, reranker = await tools.rankers(question, *wordings)

@@ -27,9 +27,11 @@ class Wish:
     language: Language  # to answer in
     questions: tuple[str, ...]  # each stands alone
     kind: Kind = "fact"
-    keywords: str = ""  # other words to look for, perhaps in another language
+    keywords: str = ""  # other words to look for
+    keywords_in: Language | None = None  # their language, if it may be another
     look_ups: tuple[str, ...] = ()  # for a choice or a calculation: one query for each thing in it
     restated: bool = False
+    broad: bool = False  # it is a subject of research, which no one passage need answer
     thorough: bool = False  # one passage and one sentence won't do, as in a conversation or after they have failed
 
     @classmethod
@@ -81,7 +83,7 @@ async def restate(tools: Tools, wish: Wish, history: Sequence[Turn]) -> Wish:
         questions = []
     questions = list(dict.fromkeys(questions)) or [fallback.with_subject(wish.message, history)]
     keywords = vetted(" ".join(strings([reply.get("keywords")])), said)
-    return replace(wish, questions=tuple(questions), keywords=keywords, restated=True)
+    return replace(wish, questions=tuple(questions), keywords=keywords, keywords_in=pages_in, restated=True)
 
 
 def _has_lost_the_message(restated: str, wish: Wish) -> bool:

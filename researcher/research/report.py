@@ -41,7 +41,7 @@ def key_findings(notebook: Notebook, most: int = 5) -> Result:
 
 async def lead_evidence(tools: Tools, notebook: Notebook) -> tuple[Wish, list[Passage]]:
     """The question, and the passages to answer it from."""
-    wish = Wish(notebook.topic, notebook.question.language, (notebook.topic,), "explanation")
+    wish = Wish(notebook.topic, notebook.question.language, (notebook.topic,), "explanation", broad=True)
     with waiting("the best evidence"):
         ranked = await evidence.ranked(tools, notebook.index, wish)
     return wish, pack(ranked, tools.room(LEAD_EVIDENCE))
@@ -65,9 +65,7 @@ async def summarise(tools: Tools, notebook: Notebook, *, use_model: bool = True)
     if any(claim.kind == "written" for claim in result.lead):
         writers.add(tools.writer_name)
     result.written_by = ", ".join(sorted(writers)) or NO_MODEL
-    if lack and sections and not evidence.is_hopeless(passages):  # no one passage answers a broad question
-        result.answered, result.note, lack = True, result.note * result.note.startswith("No page"), False
-    elif not sections:
+    if not sections:
         result.sections += nearest
     result.unknown = _unknown(result, notebook, lack)
     return notebook.cite(result, evidence=True)
@@ -77,7 +75,7 @@ def _sections(result: Result, notebook: Notebook, question: Question, embedder: 
     """The most telling areas first. Each has its checked prose, then facts picked afresh from every page."""
     areas = [focus for focus in notebook.areas.values() if focus.priority and (focus.sources or focus.state != "done")]
     digest = Digest(question, [focus.title for focus in areas[:: 1 + len(areas) // 16]], notebook.index, embedder)
-    if digest.facts and not digest.has_central_page:
+    if result.answered and not digest.has_central_page:
         result.note = "No page found is mainly about this question, so this report rests on passing mentions."
     areas = [focus for focus in areas if focus.section or digest.has_sources(focus.title)]
     # A later area that found no page of its own only goes over old ground, so it gets a brief section at most.

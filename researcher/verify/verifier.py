@@ -114,6 +114,8 @@ class Verifier:
             )
             if not best or not (one := having[best]) or not self.adds_nothing(name, f"{question} {premise_of([best])}"):
                 return {}
+            if any((other.first, source) == (one.first, best) for other, source in found.items()):
+                return {}  # one figure can't be two things
             found[one] = best
         return found if await self._pairs_rightly(list(found), premise_of(list(dict.fromkeys(found.values())))) else {}
 
