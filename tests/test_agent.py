@@ -87,7 +87,12 @@ def test_the_model_opens_a_link_that_a_page_gave(make, web, acts):
 
 def test_the_model_reads_on_and_that_reaches_the_answer(make, web, ollama, acts):
     filler = "The weather there is mild for most of the year, " * 6 + "and wet."
-    web.add("/health", "Health", f"Dentists work hard in South Korea. {filler} {filler.replace('mild', 'cold')}", "There are 28,000 of them.")
+    web.add(
+        "/health",
+        "Health",
+        f"Dentists work hard in South Korea. {filler} {filler.replace('mild', 'cold')}",
+        "There are 28,000 of them.",
+    )
     acts(("read on", "1"))
     result = make().agentic_search(UNKNOWN)
     assert [step.pages for step in result.steps if step.action == "read on"] == [(f"{web.url}/health",)]

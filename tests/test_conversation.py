@@ -36,7 +36,7 @@ def test_with_no_model_a_follow_up_keeps_the_subject_and_a_new_one_starts_clean(
 def test_a_reworking_keeps_the_citations_and_searches_nothing(make, web, ollama):
     researcher = make()
     first = researcher.quick_search(QUESTION)
-    ollama.says |= {"kind": "rework", "answer": "- The world's population will fall after a peak in 2084."}
+    ollama.says |= {"answer": "- The world's population will fall after a peak in 2084."}
     result = researcher.quick_search("shorter, as a bullet", earlier=first)
     assert (
         result.report == "- The world's population will fall after a peak in 2084. [1]" and result.cited == first.cited

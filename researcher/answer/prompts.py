@@ -91,6 +91,7 @@ def rework(
 ) -> Request:
     before = f"Your answer was: {shorten(one_line(last), 500)}\n" * bool(last)
     asked = f"Now the user says: {wanted}\nDo that, in Markdown.{in_language(language)}"
+    asked += f" If it needs facts that the notes lack, reply {NOT_FOUND}."
     prompt = f"{asking(subject, passages)}{before}\n{asked}"
     return Request(SYSTEM, prompt, scaled(language, tokens))
 

@@ -18,6 +18,13 @@ from .kinds import ANSWERS, SMALL_TALK, Kind
 from .tools import Tools
 
 SLIGHT = 7.5  # the weight of a message's words below which it may be small talk. Above it, it is searched at once.
+# A small language model takes these for new questions, so the embedding model looks for their like first.
+_REWORKINGS = (
+    "make it shorter", "say it more simply", "explain that to a child", "put that in a table", "summarise that",
+    "make a table of those", "turn that into bullet points", "rewrite that", "translate that",
+    "which one would you pick?",
+)  # fmt: skip
+LIKE_A_REWORKING = 0.4  # lower catches more of them, and more new questions, which then cost a wasted call
 _YEAR = re.compile(r"(?: in)? ?\b(?:19|20)[0-9]{2}\b")
 
 
@@ -64,7 +71,11 @@ class Wish:
 async def classify(tools: Tools, wish: Wish, history: Sequence[Turn], also: Sequence[Kind] = ()) -> Wish:
     """With the kind of reply that is wanted. `also` are kinds that only this situation allows."""
     offered = [*ANSWERS, *also, *(SMALL_TALK if wish.is_slight else ())]
-    offered += ["rework"] * any(turn.writeup for turn in history)
+    if any(turn.writeup for turn in history):
+        offered.append("rework")
+        embedder = await tools.meaning()
+        if embedder and max(embedder.similarity(wish.message, _REWORKINGS)) >= LIKE_A_REWORKING:
+            return replace(wish, kind="rework")
     named = {word: kind for kind in offered for word in kind.split("/")}
     reply = words(await _ask(tools, prompts.classify(wish.message, offered)))
     if not (kind := next((named[word] for word in reply if word in named), None)):
