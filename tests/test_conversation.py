@@ -119,3 +119,10 @@ def test_what_an_answer_took_from_a_file_stays_out_of_a_follow_ups_query(make, w
     ollama.says["questions"] = {"questions": ["Where was Quentin Zanzibar born?"], "keywords": "Zanzibar birthplace"}
     researcher.quick_search("where was he born?", earlier=first)
     assert "Zanzibar" in first.answer and not any(word in str(queries(web)) for word in ("Zanzibar", "memo"))
+
+
+def test_a_restatement_that_only_repeats_the_last_question_is_not_taken(make, web, ollama):
+    researcher = make()
+    first = researcher.quick_search(KOREA)
+    ollama.says["questions"] = {"questions": [KOREA], "keywords": "South Korea"}
+    assert researcher.quick_search("and Japan?", earlier=first).question == f"{KOREA} and Japan?"

@@ -185,3 +185,15 @@ def test_each_shape_is_stored_and_audited(ask, make, ollama, kind, answer, edit)
     assert edit[0] in stored and not any(claim.problem for claim in audit(research.path))
     research.path.write_text(stored.replace(*edit), "utf-8")
     assert any(claim.problem for claim in audit(research.path))
+
+
+def test_a_comparison_needs_a_fact_on_each_side(ask):
+    says = {"look_ups": {"look_ups": ["Petrel kayak weight", "Tern kayak weight"]}}
+    result = ask("Is the Petrel or the Tern lighter?", "comparison", f"The Petrel is lighter. {WEIGHTS}", **says)
+    assert "lighter" not in result.answer
+
+
+def test_one_word_items_keep_their_place_in_a_list(ask, web):
+    web.add("/kit", "Kayak kit", "The kit includes a paddle, a pump, a whistle and a sponge.")
+    result = ask("What is in the kayak kit?", "list", "- Paddle\n- Pump\n- Sail\n- Sponge")
+    assert all(item in result.answer.lower() for item in ("paddle", "pump", "sponge")) and "Sail" not in result.answer

@@ -133,6 +133,11 @@ class Composer:
         if draft.yes_or_no:
             again = await verifier.yes_or_no(facts, self._wish.question)
             return f"{draft.yes_or_no}." if again == draft.yes_or_no.lower() else ""
+        # Of things compared, each needs a fact of its own.
+        sides = [set(self._wish.language.terms(query)) for query in self._wish.look_ups]
+        known = set(self._wish.language.terms(facts))
+        if any(side - set.intersection(*sides) and known.isdisjoint(side - set.intersection(*sides)) for side in sides):
+            return ""
         follows = self._concludes and await verifier.follows(draft.failed_opening, self._wish.question, facts)
         return draft.failed_opening if follows else ""
 

@@ -71,6 +71,7 @@ class Draft:
         self._on_claim = on_claim
         self._lead_in = ""
         self._header: list[str] = []
+        self._holes: list[Claim] = []  # quotes in place of failed items, not yet shown
         self._waiting: list[Claim] = []  # shown only once something that they introduce has passed
 
     async def verifier(self) -> Verifier | None:
@@ -171,7 +172,7 @@ class Draft:
     async def _take_item(self, piece: Piece, verifier: Verifier) -> None:
         """An item that fails gives way to its source's words, so that the list has no hole."""
         passed, nearest = {}, None
-        for text, statement in statements.of_item(piece.text, self._lead_in).items():
+        for text, statement in statements.of_item(piece.text, self._lead_in, self._language).items():
             check = await verifier.check(statement)
             if check.reason:
                 self.left_out.append(LeftOut(text, check.reason))
@@ -180,10 +181,19 @@ class Draft:
                 passed[text] = check.support
         quotes = tuple(dict.fromkeys(one.quote for support in passed.values() for one in support))
         if passed:
+            await self._fill_holes()
             await self.keep(Claim(" ".join(passed), "written", quotes, shape=piece.shape))
         elif nearest and not self._most:
-            self.drop_framing()  # the model's introduction may not be true of it
-            await self.keep(Claim(nearest.reading, "quoted", (nearest.quote,), shape=piece.shape))
+            self._holes.append(Claim(nearest.reading, "quoted", (nearest.quote,), shape=piece.shape))
+            self.failed.append((piece.text, [nearest]))
+        if self.claims:  # a list of nothing but stand-ins would be no answer
+            await self._fill_holes()
+
+    async def _fill_holes(self) -> None:
+        holes, self._holes = self._holes, []
+        for hole in holes:
+            if all(hole.text != claim.text for claim in self.claims):
+                await self._show(hole)
 
     async def _take_row(self, cells: list[str], verifier: Verifier) -> None:
         """Each cell is checked with its row's name and its column's. One that fails is left empty."""
@@ -216,7 +226,10 @@ class Draft:
 
     async def keep(self, claim: Claim) -> None:
         if not repeats(claim, self.claims, self._language, 1 if claim.shape != "sentence" else 0.85):
-            held, self._waiting = self._waiting, []
-            for one in [*held, claim]:
-                if kept := (await self._on_claim(one) if self._on_claim else one):
-                    self.claims.append(kept)
+            await self._show(claim)
+
+    async def _show(self, claim: Claim) -> None:
+        held, self._waiting = self._waiting, []
+        for one in [*held, claim]:
+            if kept := (await self._on_claim(one) if self._on_claim else one):
+                self.claims.append(kept)

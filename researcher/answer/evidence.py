@@ -54,7 +54,7 @@ async def ranked(tools: Tools, index: Index, wish: Wish) -> list[Passage]:
     given = ((wish.keywords, wish.keywords_in), (typed, None))
     wordings = [Question(text, spoken or wish.language) for text, spoken in given if text]
     for text in (*wish.look_ups, *wish.questions):
-        question = Question(text, wish.language)
+        question = Question(text, wish.language if wish.language.code == "en" else None)  # a model may translate it
         embedder, reranker = await tools.rankers(question, *wordings)
         lists.append(await asyncio.to_thread(rank, question, index, embedder, reranker, size, wordings))
     return [passage for passage in chain(*zip_longest(*lists)) if passage]

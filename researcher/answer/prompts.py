@@ -21,7 +21,11 @@ name what it refers to. Add search keywords.
 User: Who wrote Emma?
 Assistant: Jane Austen wrote it.
 Message: nice. wen did she die
-{"questions": ["When did Jane Austen die?"], "keywords": "Jane Austen death date"}"""
+{"questions": ["When did Jane Austen die?"], "keywords": "Jane Austen death date"}
+User: How deep is Lake Como?
+Assistant: It is 425 m deep.
+Message: and Garda?
+{"questions": ["How deep is Lake Garda?"], "keywords": "Lake Garda depth"}"""
 _LOOK_UPS = """Don't answer. List what to look up, one thing at a time.
 Is the Fiat 500 or the Mini lighter? {"look_ups": ["Fiat 500 weight", "Mini weight"]}"""
 _STRING = {"type": "string"}

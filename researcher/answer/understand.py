@@ -90,7 +90,10 @@ async def restate(tools: Tools, wish: Wish, history: Sequence[Turn]) -> Wish:
     reply = json_object(await _ask(tools, prompts.restate(wish.message, history, wish.language, pages_in)))
     said = " ".join([wish.message, *(turn.text for turn in history)])
     questions = [text for text in (vetted(one, said) for one in strings(reply.get("questions"))[:3]) if text]
-    if history and (questions == [wish.message] or _has_lost_the_message(" ".join(questions), wish)):
+    if history and _has_lost_the_message(" ".join(questions), wish):
+        last = next((turn.writeup.question for turn in reversed(history) if turn.writeup), "")
+        questions, reply = [f"{last} {wish.message}"] * bool(last and questions), {}
+    elif history and questions == [wish.message]:
         questions = []
     questions = list(dict.fromkeys(questions)) or [fallback.with_subject(wish.message, history)]
     keywords = vetted(" ".join(strings([reply.get("keywords")])), said)
@@ -98,9 +101,9 @@ async def restate(tools: Tools, wish: Wish, history: Sequence[Turn]) -> Wish:
 
 
 def _has_lost_the_message(restated: str, wish: Wish) -> bool:
-    """Whether it has none of a longer message's words, as when a model gives back an earlier question instead."""
+    """Whether it has none of the message's words, as when a model gives back an earlier question instead."""
     own = {term[:3] for term in wish.language.terms(wish.message)}
-    return len(own) > 2 and own.isdisjoint(term[:3] for term in wish.language.terms(restated))
+    return bool(own) and own.isdisjoint(term[:3] for term in wish.language.terms(restated))
 
 
 async def divide(tools: Tools, wish: Wish) -> Wish:

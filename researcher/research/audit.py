@@ -75,4 +75,6 @@ def _statements(claim: Claim, framing: str, language: Language) -> list[str]:
         row, *cells = cells_of(claim.text)
         columns = zip(cells, cells_of(framing)[1:], strict=False)
         return [statements.of_cell(cell, row, column, language) for cell, column in columns if cell]
-    return [claim.text] if claim.shape == "sentence" else list(statements.of_item(claim.text, framing).values())
+    return (
+        [claim.text] if claim.shape == "sentence" else list(statements.of_item(claim.text, framing, language).values())
+    )

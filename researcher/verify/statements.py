@@ -6,9 +6,9 @@ from ..retrieve.passages import split_sentences
 SHORT_ITEM = 6  # words. A shorter item says something only together with the line that introduces it.
 
 
-def of_item(item: str, lead_in: str) -> dict[str, str]:
+def of_item(item: str, lead_in: str, language: Language) -> dict[str, str]:
     """Each of its sentences, with what is checked for it."""
-    before = lead_in * (len(item.split()) < SHORT_ITEM)
+    before = (lead_in or "This includes:" * (language.code == "en")) * (len(item.split()) < SHORT_ITEM)
     return {sentence: f"{before} {sentence}".strip() for sentence in split_sentences(item)}
 
 
