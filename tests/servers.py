@@ -118,7 +118,7 @@ def faithful(body):
     later = ["Birth policies", "African growth", "Census methods", "Life expectancy", "Labour shortages"]
     replies = {
         "questions": {"questions": [message], "keywords": message},
-        "look_ups": {"look_ups": [prompt, f"{prompt} figures"]},
+        "look_ups": {"look_ups": [prompt, f"{prompt}?"]},
         "steps": {"steps": []},
         "name": {"name": ""},
         "action": {"action": "give up", "input": ""},
