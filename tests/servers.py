@@ -103,6 +103,8 @@ def purpose(body):
     prompt = body["messages"][-1]["content"]
     if body.get("format"):
         return next(iter(body["format"]["properties"]))
+    if body["messages"][0]["content"] == "Answer in one word.":
+        return "offhand"
     if "Reply with one word:" in prompt:
         return "kind" if prompt.startswith("Message:") else "operation"
     if prompt.endswith(("Reply yes or no.", "Reply with one word.")):
@@ -128,7 +130,7 @@ def faithful(body):
     }
     if purpose(body) in replies:
         return json.dumps(replies[purpose(body)], indent=2)
-    if purpose(body) in ("opinion", "kind", "operation"):
+    if purpose(body) in ("opinion", "kind", "operation", "offhand"):
         return "Yes" if purpose(body) == "opinion" else "fact"
     notes, _, question = prompt.partition("\n\nQuestion: ")
     lines = [re.sub(r"^[^.:]*: ", "", line) for line in notes.split("\n")[1:] if not line.startswith("[")]

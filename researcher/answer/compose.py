@@ -4,29 +4,27 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..errors import ModelError
 from ..events import ClaimWritten, emit
 from ..models.base import Request
 from ..models.metered import AMPLE
-from ..models.replies import items, json_object
 from ..render.result import Result
 from ..results import NO_MODEL, Claim, Section
 from ..retrieve.figures import figures
-from ..retrieve.language import words
 from ..retrieve.passages import Sentence
 from ..retrieve.question import Question
 from ..retrieve.rank import Passage
-from ..util.text import count, one_line, shorten
-from ..verify.calculate import ARITHMETIC, OPERATIONS, calculate
+from ..util.text import count, shorten
+from ..verify.calculate import ARITHMETIC, OPERATIONS
 from ..verify.support import premise_of
 from ..verify.verifier import Verifier
-from . import evidence, fallback, prompts
+from . import evidence, fallback, prompts, understand
 from .draft import Draft, quoted
-from .kinds import AT_LENGTH, FORMS, SEVERAL
+from .kinds import AT_LENGTH, FORMS, SEVERAL, WORKED
 from .notebook import Notebook
 from .tools import Tools
 from .understand import Wish
 from .weighing import weigh_into
+from .working import worked_out
 
 
 class Composer:
@@ -99,34 +97,51 @@ class Composer:
         return claim
 
     async def _settle(self, draft: Draft, verifier: Verifier) -> None:
-        """Add what the reply's failed sentences still allow: their sources' words, a calculation or a conclusion."""
-        wish, lead, opening = self._wish, self._result.lead, draft.failed_opening
+        """Add what the reply's failed sentences still allow: a calculation, their sources' words or a conclusion."""
+        lead, opening = self._result.lead, draft.failed_opening
         # A model that opens with a figure of its own may have been calculating, though it wasn't asked to.
-        own_figure = figures(opening, wish.language) and not verifier.adds_nothing(opening)
-        if own_figure and not wish.look_ups:
-            written, lead[:] = list(lead), []
+        own_figure = figures(opening, self._wish.language) and not verifier.adds_nothing(opening)
+        if own_figure and not self._wish.look_ups and not self._wish.broad:
+            self._wish = await understand.divide(self._tools, self._wish)
             if await self._calculate(draft, verifier, ARITHMETIC):
                 return
-            lead[:] = written
-        stray = {one for passage in draft.passages if evidence.is_stray(passage) for one in passage.sentences}
-        nearest = [one for _, support in draft.failed[:3] for one in support[:2] if one not in stray]
-        nearest = [one for one in dict.fromkeys(nearest) if not one.is_heading and len(one.terms) > 1][:3]
-        if nearest and not lead and not wish.look_ups:
-            nearest = (await self._best_sentences([Passage(tuple(nearest)), *draft.passages]))[:2]
+        nearest = await self._stand_ins(draft)
         facts = " ".join(claim.text for claim in lead if claim.quotes) or premise_of(nearest)
         conclusion = await self._conclusion(draft, verifier, facts) if facts and opening else ""
-        # What passed after a failed opening may be only background.
-        doubtful = lead and opening and not conclusion and not FORMS[wish.kind].wide
-        if doubtful and not await verifier.answers(facts, wish.question):
+        doubtful = not lead or (opening and not conclusion)
+        if facts and doubtful and not await self._still_answers(draft, verifier, facts):
             lead.clear()
             self._result.sections.clear()
-        elif not lead and nearest and (conclusion or await verifier.answers(premise_of(nearest), wish.question)):
+            return
+        if doubtful or self._wish.follows_up:
             draft.drop_framing()
+            passed = len(lead)
             for sentence in nearest:
                 await draft.keep(quoted(fallback.titled(sentence)))
+            if opening and not conclusion:  # the main point still goes first
+                lead[:] = [*lead[passed:], *lead[:passed]]
         if conclusion and lead and lead[0].kind != "inference":
             lead.insert(0, Claim(conclusion, "inference", sites=0))
             draft.left_out = [one for one in draft.left_out if one.text != conclusion]
+
+    async def _stand_ins(self, draft: Draft) -> list[Sentence]:
+        """The sources' own words for what the model tried to say, as far as they bear on the question."""
+        stray = {one for passage in draft.passages if evidence.is_stray(passage) for one in passage.sentences}
+        nearest = [one for _, support in draft.failed[:3] for one in support[:2] if one not in stray]
+        nearest = [one for one in dict.fromkeys(nearest) if not one.is_heading and len(one.terms) > 1][:3]
+        if not nearest or self._wish.look_ups:
+            return nearest
+        others = draft.passages if draft.failed_opening or not draft.claims else []
+        return (await self._best_sentences([Passage(tuple(nearest)), *others]))[:2]
+
+    async def _still_answers(self, draft: Draft, verifier: Verifier, facts: str) -> bool:
+        """Whether what is left of a reply whose opening failed is an answer, and not only background."""
+        wish, passages = self._wish, draft.passages
+        if wish.broad:
+            return True
+        plain = evidence.is_plain(passages) if wish.follows_up else evidence.is_certain(passages)
+        exacting = wish.kind in (*WORKED, "yes/no", "list") or wish.look_ups or draft.abstained
+        return (plain and not exacting) or await verifier.answers(facts, wish.question)
 
     async def _conclusion(self, draft: Draft, verifier: Verifier, facts: str) -> str:
         """What of a failed opening may stand as a conclusion from the facts: its yes or no, all of it, or nothing."""
@@ -142,28 +157,14 @@ class Composer:
         return draft.failed_opening if follows else ""
 
     async def _calculate(self, draft: Draft, verifier: Verifier, allowed: Mapping[str, int]) -> bool:
-        """Have the model name figures in the evidence, and answer with what code makes of them. False if it can't."""
-        question, model = self._wish.question, verifier.model
-        try:
-            said = words(await model.reply(prompts.operation(question), "read the question"))
-            if not (operation := next(filter(allowed.__contains__, said), "")):
-                return False
-            reply = await model.reply(
-                prompts.operands(question, draft.passages, allowed[operation]), "name the figures"
-            )
-        except ModelError:
-            return False
-        given = items(json_object(reply).get("operands"), dict)
-        named = [(shorten(one_line(str(one.get("name"))), 60), one_line(str(one.get("figure")))) for one in given]
-        named = [(name, text) for name, text in named if figures(text, self._wish.language)]
-        operands = await verifier.operands(named, question)
-        if not (text := calculate(operation, list(operands))):
-            return False
-        sources = list(dict.fromkeys(operands.values()))
-        await self._publish(Claim(text, "calculation", tuple(one.quote for one in sources)))
-        for sentence in sources:
-            await self._publish(replace(quoted(fallback.titled(sentence)), shape="item"))
-        return True
+        """Answer with what code makes of figures in the evidence, in place of all else. False if it can't."""
+        _, reranker = await self._tools.rankers(self._question)
+        claims = await worked_out(self._wish, draft.passages, verifier, reranker, allowed)
+        if claims:
+            self._result.lead.clear()
+        for claim in claims:
+            await self._publish(claim)
+        return bool(claims)
 
     async def _best_sentences(self, passages: Sequence[Passage]) -> list[Sentence]:
         _, reranker = await self._tools.rankers(self._question)

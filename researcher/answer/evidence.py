@@ -12,7 +12,7 @@ from ..retrieve.language import Language
 from ..retrieve.passages import Block, Sentence
 from ..retrieve.question import Question
 from ..retrieve.rank import SHORTLIST, Passage, pack, rank
-from .kinds import FORMS, LOOK_UP, Form
+from .kinds import FORMS, IN_CONVERSATION, LOOK_UP, Form
 from .tools import Tools
 from .understand import Wish
 
@@ -22,18 +22,21 @@ CERTAIN = 5.5  # a fact with a passage this relevant gets half the evidence, and
 STRAY = -2.0  # a passage below this is never quoted in place of a failed answer
 HOPELESS = -5.0  # below this the model isn't asked. Higher saves its time, and declines more that it could answer.
 REACH = 6.0  # for each 300 tokens of room, how far below the best a passage is still worth reading
-STILL_RELEVANT = (
-    0.0  # a newer passage goes first, for a question about the latest, if it is above this or near the best
-)
+STILL_RELEVANT = 0.0  # asked for the latest, a newer passage goes first if it is above this, or near the best
 
 
 def is_plain(passages: Sequence[Passage]) -> bool:
     return bool(passages) and (passages[0].relevance or 0) >= PLAIN
 
 
+def is_certain(passages: Sequence[Passage]) -> bool:
+    return bool(passages) and (passages[0].relevance or 0) >= CERTAIN
+
+
 def form_for(wish: Wish, passages: Sequence[Passage]) -> Form:
-    certain = wish.kind == "fact" and not wish.thorough and bool(passages) and (passages[0].relevance or 0) >= CERTAIN
-    return LOOK_UP if certain else FORMS[wish.kind]
+    if wish.kind == "fact" and wish.follows_up:
+        return IN_CONVERSATION
+    return LOOK_UP if wish.kind == "fact" and not wish.thorough and is_certain(passages) else FORMS[wish.kind]
 
 
 def is_stray(passage: Passage) -> bool:

@@ -77,6 +77,8 @@ class Inquiry:
                 self.index = self.index if self.places else await self.gatherer.open(self._named_earlier())
             elif self.wish.kind not in (*SMALL_TALK, "rework") and (self.history or self.wish.asks_several):
                 await self.restate()
+            if self.wish.kind in ("fact", "comparison") and len(self.wish.questions) == 1:
+                self.wish = await understand.notice_yes_or_no(self.tools, self.wish)
             if self.wish.kind in WORKED:
                 self.wish = await understand.divide(self.tools, self.wish)
             await searching
@@ -117,15 +119,17 @@ class Inquiry:
 
     def is_new(self, query: str) -> bool:
         """Whether it may be searched, and differs from each earlier query in more than its form."""
-        terms = frozenset(self.wish.language.terms(query) or [query])
-        return self.may_search and bool(query) and terms not in self._searched
+        return self.may_search and bool(query) and self._terms(query) not in self._searched
+
+    def _terms(self, query: str) -> frozenset[str]:
+        return frozenset(self.wish.language.terms(query) or [query])
 
     async def search(self, query: str, *, from_pages: bool = False) -> bool:
         """False if it was searched before. `from_pages` says that the model wrote it after reading evidence."""
         if not self.is_new(query):
             return False
         pages = FURTHER_PAGES if self._searched else PAGES
-        self._searched.append(frozenset(self.wish.language.terms(query) or [query]))
+        self._searched.append(self._terms(query))
         web_query = query
         if self.is_private and query != self.wish.message and (from_pages or self.history):
             typed = [replace(turn, text=places.without_any(turn.text)) for turn in self.history if turn.by_user]

@@ -42,6 +42,10 @@ FORMS: dict[Kind, Form] = {
 }
 # For a first message whose fact one passage plainly gives.
 LOOK_UP = Form("", "Answer in one full sentence.", 0.6, most=2)
+# For a fact that is asked in a conversation, where people expect more than the bare fact.
+IN_CONVERSATION = Form(
+    "", "Answer in one paragraph, the main point first, then the details that the notes give.", 1.8, 170, 6
+)
 # A fast model is told this for a wide answer, since its length needn't be rationed.
 AT_LENGTH = "Answer fully, the main point first, as prose, a list, numbered steps or a table. Give code exactly."
 WORKED: tuple[Kind, ...] = ("comparison", "calculation")  # each thing in the question is looked up by itself

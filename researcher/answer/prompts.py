@@ -65,6 +65,10 @@ def classify(message: str, offered: Sequence[Kind]) -> Request:
     return Request("You sort messages.", prompt, 4)
 
 
+def offhand(question: str) -> Request:
+    return Request("Answer in one word.", question, 2)
+
+
 def restate(message: str, history: Sequence[Turn], language: Language, pages_in: Language) -> Request:
     parts = max(1, min(3, message.count("?")))
     prompt = _conversation(history) + f"Message: {message}\n" + "It has several questions: give each." * (parts > 1)
@@ -103,14 +107,14 @@ def rework(
 def operation(question: str) -> Request:
     asked = (
         "What does it ask for? Reply with one word: smallest (which is less, shorter or cheaper), largest (which is "
-        "more), earliest, latest, difference (by how much), sum, ratio, age, other."
+        "heavier, longer or dearer), earliest, latest, difference (by how much), sum, ratio, age, opinion, other."
     )
     return Request("You sort questions.", f"Question: {question}\n\n{asked}", 3)
 
 
 def operands(question: str, passages: Sequence[Passage], most: int) -> Request:
     one = object_schema(name=_STRING, figure=_STRING)
-    shape = object_schema(operands={"type": "array", "items": one, "minItems": 2, "maxItems": most})
+    shape = object_schema(operands={"type": "array", "items": one, "minItems": min(2, most), "maxItems": most})
     asked = (
         'Don\'t calculate. Reply as JSON, on one line. "operands": the short "name" and the "figure" or date, copied '
         "from the notes, of each thing asked about."

@@ -39,7 +39,8 @@ class Wish:
     look_ups: tuple[str, ...] = ()  # for a choice or a calculation: one query for each thing in it
     restated: bool = False
     broad: bool = False  # it is a subject of research, which no one passage need answer
-    thorough: bool = False  # one passage and one sentence won't do, as in a conversation or after they have failed
+    follows_up: bool = False  # it is part of a conversation
+    thorough: bool = False  # one passage and one sentence have been tried, and won't do
 
     @classmethod
     def as_typed(cls, message: str, history: Sequence[Turn]) -> "Wish":
@@ -48,7 +49,7 @@ class Wish:
         last = [turn.text for turn in history if turn.by_user][-1:]
         unclear = question.language.code == "en" and len(message.split()) < 4
         spoken = Question(" ".join([*last, message])).language if unclear else question.language
-        return cls(message, spoken, (message,), thorough=bool(history))
+        return cls(message, spoken, (message,), follows_up=bool(history))
 
     @property
     def question(self) -> str:
@@ -83,6 +84,12 @@ async def classify(tools: Tools, wish: Wish, history: Sequence[Turn], also: Sequ
     return replace(wish, kind=kind)
 
 
+async def notice_yes_or_no(tools: Tools, wish: Wish) -> Wish:
+    """A small model can't say that a question wants a yes or no, but gives it away by how it answers offhand."""
+    first = words(await _ask(tools, prompts.offhand(wish.question)))[:1]
+    return replace(wish, kind="yes/no") if first in (["yes"], ["no"]) else wish
+
+
 async def restate(tools: Tools, wish: Wish, history: Sequence[Turn]) -> Wish:
     """As questions that stand alone and are spelt rightly, with keywords in the language that pages are likely in."""
     documents = tools.documents
@@ -90,7 +97,7 @@ async def restate(tools: Tools, wish: Wish, history: Sequence[Turn]) -> Wish:
     reply = json_object(await _ask(tools, prompts.restate(wish.message, history, wish.language, pages_in)))
     said = " ".join([wish.message, *(turn.text for turn in history)])
     questions = [text for text in (vetted(one, said) for one in strings(reply.get("questions"))[:3]) if text]
-    if history and _has_lost_the_message(" ".join(questions), wish):
+    if history and _has_lost_the_message(" ".join(questions), wish, history):
         last = next((turn.writeup.question for turn in reversed(history) if turn.writeup), "")
         questions, reply = [f"{last} {wish.message}"] * bool(last and questions), {}
     elif history and questions == [wish.message]:
@@ -100,10 +107,14 @@ async def restate(tools: Tools, wish: Wish, history: Sequence[Turn]) -> Wish:
     return replace(wish, questions=tuple(questions), keywords=keywords, keywords_in=pages_in, restated=True)
 
 
-def _has_lost_the_message(restated: str, wish: Wish) -> bool:
-    """Whether it has none of the message's words, as when a model gives back an earlier question instead."""
-    own = {term[:3] for term in wish.language.terms(wish.message)}
-    return bool(own) and own.isdisjoint(term[:3] for term in wish.language.terms(restated))
+def _has_lost_the_message(restated: str, wish: Wish, history: Sequence[Turn]) -> bool:
+    """Whether it has none of the words that the message brings, as when a model gives back an earlier question."""
+
+    def starts(text: str) -> set[str]:
+        return {term[:3] for term in wish.language.terms(text)}
+
+    own, earlier = starts(wish.message), starts(" ".join(turn.text for turn in history if turn.by_user))
+    return bool(own) and (own - earlier or own).isdisjoint(starts(restated))
 
 
 async def divide(tools: Tools, wish: Wish) -> Wish:
