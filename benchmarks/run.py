@@ -11,7 +11,7 @@ from statistics import mean
 
 from researcher import Researcher, ResearchError
 
-from .scoring import Row, contains, first_words, key_facts, load, score, stray_numbers
+from .scoring import Row, contains, first_words, load, opening_facts, score, stray_numbers
 
 
 @contextmanager
@@ -54,17 +54,20 @@ def from_memory(question: Row, options: argparse.Namespace) -> tuple[dict[str, f
     """The model alone, with no search."""
     import ollama
 
-    prompt = f"{question['question']}\nAnswer in one sentence."
-    settings = {"num_ctx": 8192, "num_predict": 60, "temperature": 0.2}
+    is_topic = "facts" in question
+    prompt = f"{question['question']}\n{'Write a thorough report.' if is_topic else 'Answer in one sentence.'}"
+    settings = {"num_ctx": 8192, "num_predict": 1800 if is_topic else 60, "temperature": 0.2}
     reply = ollama.Client(options.ollama_url).chat(
         options.model, [{"role": "user", "content": prompt}], options=settings
     )
     text = reply.message.content or ""
+    if is_topic:
+        return {"key facts": opening_facts(text, question)}, {"answer": text}
     return {"right": contains(first_words(text, 60), question["answers"])}, {"answer": text}
 
 
 def summary(name: str, rows: list[dict[str, float]]) -> str:
-    counted = ("seconds", "tokens", "model calls", "stray numbers")
+    counted = ("seconds", "tokens", "model calls", "stray numbers", "words")
     means = {
         key: mean(row[key] for row in rows if key in row) for key in dict.fromkeys(key for row in rows for key in row)
     }
@@ -102,7 +105,7 @@ def main() -> None:
 
 def score_files(options: argparse.Namespace) -> None:
     for run in load(options.peer) if options.peer else []:
-        facts = key_facts(first_words(run["report"], 900), run)
+        facts = opening_facts(run["report"], run)
         print(summary(f"peer {run['id']}", [{"key facts": facts, "seconds": run["seconds"]}]))
     for path in options.files:
         questions = [one for one in load(path) if not options.ids or one["id"] in options.ids.split(",")]

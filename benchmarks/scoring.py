@@ -41,6 +41,11 @@ def key_facts(report: str, topic: Row) -> float:
     return sum(bool(re.search(fact["pattern"], report, re.IGNORECASE)) for fact in topic["facts"]) / len(topic["facts"])
 
 
+def opening_facts(report: str, topic: Row) -> float:
+    """In the first 900 words, or 2,500 for a wide topic, which has more than ten facts."""
+    return key_facts(first_words(report, 900 if len(topic["facts"]) <= 10 else 2500), topic)
+
+
 def everyday(question: Row, result: Row) -> dict[str, float]:
     plain = re.sub(r"[*`]|\s*\[\d+(, p\. \d+)?\]", "", result["answer"])
     start = first_words(plain, 150 if question["kind"] in ("list", "howto") else 50)
@@ -66,7 +71,12 @@ def score(question: Row, result: Row, evidence_characters: int) -> dict[str, flo
     if "facts" in question:
         report = result["report"]
         whole = key_facts(report, question)
-        return {"key facts": key_facts(first_words(report, 900), question), "key facts, whole report": whole}
+        quotes = sum(claim["quoted"] for claim in result["claims"]) / max(1, len(result["claims"]))
+        copied = sum(one["quoted"] or one["text"] in one["quotes"] for one in result["claims"]) / max(
+            1, len(result["claims"])
+        )
+        scores = {"key facts": opening_facts(report, question), "key facts, whole report": whole}
+        return scores | {"quotes": quotes, "word for word": copied, "words": len(report.split())}
     if "must" in question:
         return everyday(question, result)
     if "history" in question:

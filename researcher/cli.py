@@ -29,6 +29,11 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "--allow-private-hosts": {"action": "store_true", "help": "also fetch from this machine and the local network"},
     "--docs": {"metavar": "PATH", "action": "append", "help": "research this file or folder; may be repeated"},
     "--web": {"action": "store_true", "help": "with --docs, search the web too"},
+    "--length": {
+        "choices": config.LENGTHS,
+        "type": str.lower,
+        "help": "of a report; by default it grows with the research",
+    },
     "--sessions-dir": {"metavar": "DIR"},
     "--evidence-tokens": {"metavar": "N", "type": int, "help": "fix how much evidence a prompt holds"},
     "--token-limit": {"metavar": "N", "type": int, "help": "stop research after this many paid tokens"},
@@ -74,6 +79,7 @@ def _parser() -> argparse.ArgumentParser:
     export = command("export", "write a session's report")
     export.add_argument("file")
     export.add_argument("--format", type=str.lower, choices=("md", "markdown", "json", "html"))
+    export.add_argument("--questions", action="store_true", help="add the questions asked, with their answers")
     export.add_argument("-o", "--output", metavar="FILE", help="its ending sets the format; by default, stdout")
     command("doctor", "check the model, search, settings and folders")
     command("web", "open the chat page in a browser").add_argument("--port", type=int, default=8501, metavar="N")

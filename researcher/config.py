@@ -15,6 +15,7 @@ from .errors import UsageError
 from .util.paths import user_path
 
 APP = "web-llm"
+LENGTHS = ("short", "standard", "long")
 RECENCIES = ("day", "week", "month", "year")
 
 
@@ -41,6 +42,7 @@ class Settings:
     agent_steps: int = 10
     agent_seconds: int = 300
     evidence_tokens: int = 0
+    length: str = ""
     embeddings: bool = True
     search: tuple[str, ...] = ()
     searxng_url: str = ""
@@ -112,6 +114,7 @@ def load(config: str | Path | None = None, home: Path | None = None, **options: 
     for name in ("sessions_dir", "cache_dir"):
         values[name] = os.path.expanduser(values[name])
     values["llm_type"] = _llm_type(values.get("llm_type", "ollama"), "llm_type")
+    values["length"] = values.get("length", "").lower()
     return _checked(Settings(**values))
 
 
@@ -195,6 +198,8 @@ def _checked(settings: Settings) -> Settings:
     for name, (low, high) in _RANGES.items():
         if not low <= getattr(settings, name) <= high:
             raise UsageError(f"{name} must be between {low:,} and {high:,}, not {getattr(settings, name)}.")
+    if settings.length not in ("", *LENGTHS):
+        raise UsageError(f"length must be one of {', '.join(LENGTHS)}, not {settings.length!r}.")
     if settings.recency.lower() not in ("", *RECENCIES):
         raise UsageError(f"recency must be one of {', '.join(RECENCIES)}, not {settings.recency!r}.")
     if not re.fullmatch(r"([a-z]{2}-[a-z]{2})?", settings.region, re.IGNORECASE):

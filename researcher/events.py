@@ -89,7 +89,7 @@ class Checked:
 
 @dataclass(frozen=True)
 class KeyFindings:
-    """The best quotes, sent before the model writes the summary."""
+    """The best findings, sent before the model writes the summary."""
 
     result: Writeup
 

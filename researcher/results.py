@@ -69,14 +69,14 @@ class Claim:
     kind: Literal["written", "quoted", "calculation", "inference", "framing"]
     quotes: tuple[Quote, ...] = ()
     sites: int = 1  # independent sites that back it
-    about: str = ""  # for a quote that doesn't name its subject: the heading above it that does
+    about: str = ""  # if it doesn't name its subject: the heading or title above its source that does
     shape: Shape = "sentence"
 
     @property
     def wording(self) -> str:
         """As plain text, with a source's own words in quotation marks."""
-        in_marks = self.kind == "quoted" and self.shape != "code"
-        return f"{self.about}{': ' * bool(self.about)}“{self.text}”" if in_marks else self.text
+        in_marks = self.kind == "quoted" and self.shape not in ("code", "row")  # a row has them in its cell
+        return f"{self.about}: " * bool(self.about) + (f"“{self.text}”" if in_marks else self.text)
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,7 @@ class Area:
 
     title: str
     priority: int
+    query: str = ""  # what to search for, if that is planned
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from ..verify.support import premise_of
 from ..verify.verifier import Verifier
 from . import evidence, fallback, prompts, understand
 from .draft import Draft, quoted
-from .kinds import AT_LENGTH, FORMS, SEVERAL, WORKED
+from .kinds import AT_LENGTH, SEVERAL, WORKED
 from .notebook import Notebook
 from .tools import Tools
 from .understand import Wish
@@ -48,8 +48,7 @@ class Composer:
             self._tools, passages, wish.language, self._publish, yes_or_no=wish.kind == "yes/no", most=most
         )
         verifier = await draft.verifier() if use_model else None
-        written = verifier and await self._write(draft, verifier)
-        if not written or (wish.broad and not result.lead and not draft.abstained):
+        if not (verifier and await self._write(draft, verifier)):
             await self._show_best(draft)
         result.left_out = draft.left_out
         if not result.lead:
@@ -101,7 +100,7 @@ class Composer:
         lead, opening = self._result.lead, draft.failed_opening
         # A model that opens with a figure of its own may have been calculating, though it wasn't asked to.
         own_figure = figures(opening, self._wish.language) and not verifier.adds_nothing(opening)
-        if own_figure and not self._wish.look_ups and not self._wish.broad:
+        if own_figure and not self._wish.look_ups:
             self._wish = await understand.divide(self._tools, self._wish)
             if await self._calculate(draft, verifier, ARITHMETIC):
                 return
@@ -137,8 +136,6 @@ class Composer:
     async def _still_answers(self, draft: Draft, verifier: Verifier, facts: str) -> bool:
         """Whether what is left of a reply whose opening failed is an answer, and not only background."""
         wish, passages = self._wish, draft.passages
-        if wish.broad:
-            return True
         plain = evidence.is_plain(passages) if wish.follows_up else evidence.is_certain(passages)
         exacting = wish.kind in (*WORKED, "yes/no", "list") or wish.look_ups or draft.abstained
         return (plain and not exacting) or await verifier.answers(facts, wish.question)

@@ -18,6 +18,7 @@ from .prompts import NOT_FOUND
 from .reply import Piece, pieces
 from .tools import Tools
 
+DRAWN_FROM = 0.4  # the share of a sentence's words
 OnClaim = Callable[[Claim], Awaitable[Claim | None]]
 
 
@@ -52,11 +53,15 @@ class Draft:
         *,
         yes_or_no: bool = False,
         most: int = 0,
+        mend: Callable[[str], Awaitable[Claim | None]] | None = None,
+        as_prose: bool = False,
     ) -> None:
         """With `yes_or_no`, an opening of one word is a conclusion that stands if the fact after it does.
 
-        With `most`, a short answer is wanted, and the model is stopped after so many statements.
+        With `most`, a short answer is wanted, and the model is stopped after so many statements. `mend` gives
+        what stands in the place of a sentence that failed. With `as_prose`, a list is taken as sentences.
         """
+        self._mend, self._as_prose = mend, as_prose
         self._expects_yes_or_no, self._most, self._judged = yes_or_no, most, 0
         self.yes_or_no = ""  # the word that the reply opened with, if it did
         self.failed_opening = ""  # the first sentence, if it failed. It may be a conclusion from the rest.
@@ -111,7 +116,7 @@ class Draft:
             while not self._has_enough:
                 await grown.wait()
                 grown.clear()
-                ended, found = writing.done(), pieces(reply)
+                ended, found = writing.done(), pieces(reply, as_prose=self._as_prose)
                 whole = ended and (not writing.result().cut_short or reply.rstrip().endswith((".", "。")))
                 for piece in found[taken : None if whole else -1]:
                     await self._take(piece, verifier)
@@ -166,8 +171,19 @@ class Draft:
             self.left_out.append(LeftOut(text, check.reason))
             self.failed.append((text, check.support))
             self.drop_framing()
+            if self._mend and (stand_in := await self._mend(text)):
+                self.left_out = [one for one in self.left_out if one.text != stand_in.text]
+                await self.keep(stand_in)
         else:
             await self.keep(Claim(text, "written", tuple(one.quote for one in check.support)))
+
+    def drawn_from(self, text: str) -> Sentence | None:
+        """The sentence of the evidence that has most of this one's words, if it has enough to stand in for it."""
+        weights = self._language.weights(text)
+        shown = (one for passage in self.passages for one in passage.sentences if not one.is_heading)
+        shares = {one: sum(weights.get(term, 0) for term in one.terms) for one in shown}
+        best = max(shares, key=shares.__getitem__, default=None)
+        return best if best and shares[best] >= DRAWN_FROM * sum(weights.values()) > 0 else None
 
     async def _take_item(self, piece: Piece, verifier: Verifier) -> None:
         """An item that fails gives way to its source's words, so that the list has no hole."""

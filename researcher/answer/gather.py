@@ -13,7 +13,7 @@ from ..results import Page, SearchResult
 from ..retrieve.index import Index
 from ..retrieve.passages import addresses_model, blocks
 from ..retrieve.question import Question
-from ..retrieve.rank import likeness, shortlist
+from ..retrieve.rank import by_meaning, likeness, shortlist
 from ..session.records import Finding, Skipped
 from ..util.text import count, one_line, shorten
 from ..util.urls import is_web, page_key
@@ -21,13 +21,17 @@ from .notebook import Notebook
 from .tools import Tools
 
 PATIENCE = 4.5  # seconds before the next result takes a slow page's place
-ON_TOPIC = 0.3  # the least likeness between a result and the question
+# The likeness to the question and the query that a result needs in research, and its share of the best result's.
+ON_TOPIC, NEAR_THE_BEST = 0.27, 0.62
+ON_SUBJECT = 0.37  # the same for the page itself. Higher stores fewer stray pages, and loses some background.
 
 
 class Gatherer:
     """Leaving its `async with` block gives up on the pages still on their way."""
 
-    def __init__(self, tools: Tools, notebook: Notebook, *, note_offers: bool = False) -> None:
+    def __init__(self, tools: Tools, notebook: Notebook, *, note_offers: bool = False, choosy: bool = False) -> None:
+        """A `choosy` one keeps only the web's pages that are on the subject."""
+        self._choosy, self._nearest = choosy, 0.0
         self.offered: dict[str, str] = {}  # with `note_offers`: the title of each search result and link, by address
         self._note_offers = note_offers
         self._tools = tools
@@ -35,9 +39,7 @@ class Gatherer:
         self._tried: set[str] = set()  # being read, or failed in a way that may pass
         self._reading: set[asyncio.Task[bool]] = set()
 
-    async def gather(
-        self, query: str, pages: int, focus: str = "", *, choosy: bool = False, web_query: str | None = None
-    ) -> int:
+    async def gather(self, query: str, pages: int, focus: str = "", *, web_query: str | None = None) -> int:
         """Store up to `pages` new pages from each of the documents and the web, and return how many.
 
         `web_query` is what the web is asked, if that isn't `query`; "" keeps to the documents.
@@ -48,7 +50,7 @@ class Gatherer:
         if web_query and self._tools.settings.uses_web:
             results = await self._tools.search.search(web_query)
             self._offer({result.url: result.title for result in results})
-            if choosy:
+            if self._choosy:
                 results = await self._choose(results, query)
             stored += await self.read((result.url for result in results), pages, focus, query)
         return stored
@@ -90,14 +92,19 @@ class Gatherer:
         return sum([await self._store(page, "", focus, query) for page in map(documents.page, paths) if page])
 
     async def _choose(self, results: list[SearchResult], query: str) -> list[SearchResult]:
-        """Drop the results that have drifted from the question. The service's order stands."""
-        question = self._notebook.question
-        results = [result for result in results if page_key(result.url) not in self._notebook.seen]
+        """Drop the results that have drifted from the question and the query. The service's order stands."""
+        question, embedder = self._notebook.question, await self._tools.meaning()
         texts = [f"{result.title}. {result.snippet}" for result in results]
-        embedder = await self._tools.meaning()
-        scores = await asyncio.to_thread(likeness, question.text, texts, question.language, embedder)
+
+        def suits() -> list[bool]:
+            whole, own = (likeness(one, texts, question.language, embedder) for one in (question.text, query))
+            scores = [(to_whole + to_query) / 2 for to_whole, to_query in zip(whole, own, strict=True)]
+            least = max([ON_TOPIC, *(NEAR_THE_BEST * score for score in scores)])
+            # Words alone can't rule a page out, above all one in another language.
+            return [score >= least or not by_meaning(embedder, question.language) for score in scores]
+
         # Some services give only an address, and that says too little to judge by.
-        return [one for one, score in zip(results, scores, strict=True) if score >= ON_TOPIC or not one.snippet]
+        return [one for one, fit in zip(results, await asyncio.to_thread(suits), strict=True) if fit or not one.snippet]
 
     async def read(self, urls: Iterable[str], wanted: int, focus: str = "", query: str = "") -> int:
         """Read `wanted` new pages. One that fails or is slow gives its place to the next; it may come late."""
@@ -152,6 +159,10 @@ class Gatherer:
     async def _store(self, page: Page, address: str, focus: str, query: str) -> bool:
         notebook = self._notebook
         key_passages = await asyncio.to_thread(_key_passages, page, query or notebook.topic) if notebook.file else ()
+        if self._choosy and address and not await self._is_on_subject(page, query, key_passages):
+            self._tried.discard(page_key(address))  # it may suit another area
+            self.skip(address, "it is on another subject")
+            return False
         if page_key(page.url) in notebook.seen:  # it redirected to a page that we have
             notebook.seen.add(page_key(address or page.url))
             return False
@@ -159,6 +170,17 @@ class Gatherer:
         self._offer({url: text for text, url in page.links.items()})
         emit(PageRead(page.url, page.title, next(iter(key_passages), shorten(one_line(page.text[:400]), 300))))
         return True
+
+    async def _is_on_subject(self, page: Page, query: str, key_passages: Sequence[str]) -> bool:
+        """By its opening and its best passage. A snippet can't tell, since it is chosen to look like the query."""
+        question, embedder = self._notebook.question, await self._tools.meaning()
+        if not by_meaning(embedder, question.language):
+            return True
+        texts = [f"{page.title}. {page.text[:350]}", *key_passages]
+        alike = await asyncio.to_thread(lambda: [embedder.similarity(one, texts) for one in (question.text, query)])
+        score, *_ = scores = [(opening + max(rest, default=opening)) / 2 for opening, *rest in alike]
+        self._nearest = max(self._nearest, min(score, 0.75))
+        return max(scores) >= max(ON_SUBJECT, NEAR_THE_BEST * self._nearest)
 
     def forgive(self) -> None:
         """Let pages whose failure may have passed be tried again."""

@@ -1,6 +1,6 @@
 """Everything known in one piece of research. All of it is rebuilt by replaying the session file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -16,7 +16,22 @@ from ..util.paths import user_path
 from ..util.urls import page_key
 from .conversation import MOST_TURNS, exchange
 
+TABLE = "Side by side"  # the title of the section that holds a comparison's table
 _question = lru_cache(maxsize=16)(Question)
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the user wants of a report besides its subject."""
+
+    language: Language
+    wishes: tuple[str, ...] = ()  # in the user's words, such as "for a child"
+    things: tuple[str, ...] = ()  # to compare
+    aspects: tuple[str, ...] = ()  # to compare them on
+
+    @property
+    def instruction(self) -> str:
+        return f" Write it as the reader asks: {'; '.join(self.wishes)}." * bool(self.wishes)
 
 
 @dataclass
@@ -26,6 +41,7 @@ class Focus:
     title: str
     priority: int
     cycle: int
+    query: str = ""
     state: str = "queued"  # then searching, writing, done
     section: Result | None = None
     private: bool = False  # it may have been planned from the user's documents, so it never goes to the web
@@ -34,6 +50,11 @@ class Focus:
     @property
     def sources(self) -> int:
         return len(self.section.cited) if self.section else 0
+
+    @property
+    def said(self) -> Sequence[str]:
+        """The stored sentences that its section rests on, or is being written from."""
+        return [quote.text for claim in self.section.lead for quote in claim.quotes] if self.section else self.facts
 
 
 @dataclass
@@ -50,6 +71,10 @@ class Notebook:
     queries: list[str] = field(default_factory=list)
     history: list[Turn] = field(default_factory=list)  # the questions and answers so far
     earlier_sources: dict[str, tuple[str, str]] = field(default_factory=dict)  # titles and dates of pages not stored
+    answers: list[Result] = field(default_factory=list)  # to every question asked in the session
+    brief: Brief | None = None
+    table: Result | None = None
+    tried: dict[tuple[str, str], str] = field(default_factory=dict)  # what each cell was last to be filled from
     summary: Result | None = None
     summary_is_current: bool = False
 
@@ -87,7 +112,7 @@ class Notebook:
         self._apply(entry)
 
     def focus(self, area: Area, cycle: int) -> Focus:
-        return self.areas.setdefault(area.title, Focus(area.title, area.priority, cycle))
+        return self.areas.setdefault(area.title, Focus(area.title, area.priority, cycle, area.query))
 
     def _apply(self, entry: Entry) -> None:
         match entry:
@@ -106,12 +131,15 @@ class Notebook:
                 self.summary_is_current = False
             case Writing(result=result):
                 result.sources = [self._source(source.n, source.url) for source in result.sources]
-                if entry.kind == SECTION:
+                if entry.kind == SECTION and result.question == TABLE:
+                    self.table, self.summary_is_current = result, False
+                elif entry.kind == SECTION:
                     focus = self.focus(Area(result.question, 3), self.cycle)
                     focus.state, focus.section = "done", result
                     self.summary_is_current = False
                 elif entry.kind in (SUMMARY, ANSWER):
                     self.history = [*self.history, *exchange(result.question, result)][-MOST_TURNS:]
+                    self.answers += [result] * (entry.kind == ANSWER)
                 if entry.kind == SUMMARY:
                     self.summary, self.summary_is_current = result, True
 

@@ -25,21 +25,23 @@ class Piece:
         return self.shape != "code" and self.text.endswith((":", "："))
 
 
-def pieces(reply: str) -> list[Piece]:
-    """In order. While the reply grows, only the last may still change."""
+def pieces(reply: str, *, as_prose: bool = False) -> list[Piece]:
+    """In order. While the reply grows, only the last may still change. `as_prose` takes items as sentences."""
     found: list[Piece] = []
     for number, part in enumerate(re.split(r"^[ \t]*```.*\n?", reply, flags=re.MULTILINE)):
         if number % 2:
             found += [Piece(part.strip("\n").rstrip(), "code")] * bool(part.strip())
         else:
-            found += [piece for line in part.split("\n") for piece in _line(line) if re.search(r"\w", piece.text)]
+            found += [
+                piece for line in part.split("\n") for piece in _line(line, as_prose) if re.search(r"\w", piece.text)
+            ]
     return found
 
 
-def _line(line: str) -> list[Piece]:
+def _line(line: str, as_prose: bool) -> list[Piece]:
     item = _ITEM.fullmatch(line)
     text = one_line(_INLINE.sub(lambda mark: "".join(mark.groups("")), item[2] if item else line))
-    if item:
+    if item and not as_prose:
         return [Piece(text, "item" if item[1] else "step")]
     if text.startswith("|"):
         return [Piece(text, "row")]

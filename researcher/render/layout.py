@@ -84,12 +84,18 @@ def arrange(claims: Sequence[Claim], say: Callable[[Claim], Statement], *, list_
 
 
 def _table(rows: Sequence[Statement]) -> Table:
-    """The first row is the header. A row's citations follow its last cell."""
-    header, body = cells_of(rows[0].text), []
+    """The first row is the header. Citations follow a row's last filled cell. Rows that complete each other merge."""
+    header, body = cells_of(rows[0].text), list[list[Statement]]()
     for row in rows[1:]:
-        cells = [cell or EMPTY_CELL for cell in [*cells_of(row.text), *[""] * len(header)][: len(header)]]
-        body.append([*map(Statement, cells[:-1]), replace(row, text=cells[-1])])
-    return Table(header, body)
+        texts = [*cells_of(row.text), *[""] * len(header)][: len(header)]
+        last = max((place for place, text in enumerate(texts) if text), default=0)
+        cells = [replace(row, text=text) if place == last else Statement(text) for place, text in enumerate(texts)]
+        pairs = list(zip(body[-1], cells, strict=True)) if body else []
+        if pairs and pairs[0][0].text == texts[0] and not any(old.text and new.text for old, new in pairs[1:]):
+            body[-1] = [old if old.text else new for old, new in pairs]
+        else:
+            body.append(cells)
+    return Table(header, [[cell if cell.text else replace(cell, text=EMPTY_CELL) for cell in row] for row in body])
 
 
 def lead(writeup: Writeup, start: int = 0) -> Iterator[Part]:
@@ -102,12 +108,11 @@ def lead(writeup: Writeup, start: int = 0) -> Iterator[Part]:
 
 
 def body(writeup: Writeup) -> Iterator[Part]:
-    """The sections, where prose runs on and quotes are listed, and then the gaps."""
+    """The sections, and then the gaps. A section with nothing but quotes lists them."""
     for section in writeup.sections:
         yield Heading(section.title)
-        yield from arrange(
-            section.claims, partial(_statement, writeup, dated=section.title == DISAGREE), list_quotes=True
-        )
+        say = partial(_statement, writeup, dated=section.title == DISAGREE)
+        yield from arrange(section.claims, say, list_quotes=all(claim.kind == "quoted" for claim in section.claims))
     if writeup.unknown:
         yield Heading(UNKNOWN)
         yield Items([Statement(line) for line in writeup.unknown])

@@ -34,7 +34,9 @@ def audit(path: Path) -> Iterator[Audited]:
             writings.append(entry)
     for writing in writings:
         result, framing = writing.result, ""
-        language = language_of(result.question if writing.kind != "SECTION" else topic)
+        # The user may have asked for it in another language than the question's.
+        written = " ".join(claim.text for claim in result.claims if claim.kind == "written")
+        language = language_of(f"{written[:800]} {result.question if writing.kind != 'SECTION' else topic}")
         for claim in [*result.lead, *(claim for section in result.sections for claim in section.claims)]:
             if claim.kind == "framing":
                 framing = claim.text
@@ -55,7 +57,8 @@ def _problem(claim: Claim, framing: str, index: Index, language: Language) -> st
             return f"{quote.url} no longer says “{quote.text}”"
         support.append(sentence)
     if claim.kind == "quoted":
-        return "" if any(claim.text in (one.text, one.reading) for one in support) else "it is not the source's wording"
+        text = "".join(cells_of(claim.text)[1:])[1:-1] if claim.shape == "row" else claim.text
+        return "" if any(text in (one.text, one.reading) for one in support) else "it is not the source's wording"
     if claim.kind == "calculation":
         return "" if is_worked_from(claim.text, [one.reading for one in support], language) else "it doesn't work out"
     checker = checker_for(claim.text if language.code != "en" else "", support[0].block.text)

@@ -17,6 +17,7 @@ from ..session import export
 from ..session.records import ANSWER, ASSESSMENT, SUMMARY, Writing
 from ..util.text import one_line, shorten
 from . import report
+from .assess import assess
 from .loop import Limits, ResearchLoop
 from .turns import Turns
 
@@ -119,13 +120,17 @@ class SessionControl:
         await self._follow_edits()
         return await asyncio.to_thread(report.key_findings, self.notebook, 8)
 
-    async def current_report(self) -> Result:
+    async def current_report(self, *, questions: bool = False) -> Result:
+        result = await self._current_report()
+        return await asyncio.to_thread(report.with_questions, result, self.notebook) if questions else result
+
+    async def _current_report(self) -> Result:
         """The stored summary if it still stands; or else one made now from the stored sections and quotes."""
         await self._follow_edits()
         notebook = self.notebook
         assert notebook.file
         result, language = notebook.summary, notebook.question.language
-        if result and notebook.summary_is_current:
+        if result and notebook.summary_is_current and not self._tools.settings.length:
             lists = [result.lead, *(section.claims for section in result.sections)]
             located = [[notebook.locate(claim, language) for claim in claims] for claims in lists]
             if all(map(all, located)):
@@ -133,7 +138,7 @@ class SessionControl:
                     claims[:] = filter(None, found)
                 result.session_file = str(notebook.file.path)
                 return result
-        if result:
+        if result and not (notebook.summary_is_current and self._tools.settings.length):
             emit(Notice("The findings have changed since the summary, so the report is made afresh, with no model."))
         result = await report.summarise(self._tools, notebook, use_model=False)
         result.session_file = str(notebook.file.path)
@@ -142,7 +147,7 @@ class SessionControl:
     async def assess(self) -> Result:
         await self._tools.connect()
         with self._turns.first(), listening(meter := Meter()):
-            return self._record(ASSESSMENT, await report.assess(self._tools, self.notebook), meter)
+            return self._record(ASSESSMENT, await assess(self._tools, self.notebook), meter)
 
     async def ask(self, text: str, earlier: list[Turn], *, web: bool = False, deep: bool = False) -> Result:
         """Answer from the findings, ahead of background work. With `web`, add what a search finds."""

@@ -65,9 +65,12 @@ class Research:
                 return
             time.sleep(0.05)
 
-    def report(self) -> Result:
-        """The stored summary; or, if the findings have changed since, a new one, with no model and no streaming."""
-        return self._background.call(self._control.current_report(), self._notices)
+    def report(self, *, questions: bool = False) -> Result:
+        """The stored summary; or, if the findings have changed since, a new one, with no model and no streaming.
+
+        With `questions`, those asked in the session follow it, with their answers.
+        """
+        return self._background.call(self._control.current_report(questions=questions), self._notices)
 
     def _notices(self, event: Event) -> None:
         if isinstance(event, Notice):
@@ -119,7 +122,7 @@ class Research:
         self._call(self._control.steer(area, priority))
 
     def findings(self) -> Result:
-        """The best quotes so far, with no model call."""
+        """The best findings so far, with no model call."""
         return self._call(self._control.findings())
 
     def assess(self) -> Result:

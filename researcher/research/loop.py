@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..answer.gather import Gatherer
-from ..answer.notebook import Focus, Notebook
+from ..answer.notebook import Brief, Focus, Notebook
 from ..answer.tools import Tools
 from ..errors import SearchError
 from ..events import AreaFinished, Event, Meter, Notice, Planned, Spent, emit, listening, waiting
@@ -13,7 +13,9 @@ from ..render.result import Result
 from ..results import NO_MODEL, Area
 from ..session.records import SECTION, Plan, Skipped, Writing
 from ..util.text import count
-from .planner import Planner, dispute_area, queries_for
+from . import table
+from .brief import brief_for
+from .planner import Planner, with_subject
 from .sections import choose_facts, write_section
 from .turns import Turns
 
@@ -37,7 +39,7 @@ class ResearchLoop:
         self._notebook = notebook
         self._turns = turns
         self._limits = limits
-        self._gatherer = Gatherer(tools, notebook)
+        self._gatherer = Gatherer(tools, notebook, choosy=True)
         self._choosing = asyncio.Lock()  # sections choose their facts in turn, so that no two take the same
         self._model_slots = asyncio.Semaphore()
         self._spent = Meter()
@@ -98,7 +100,7 @@ class ResearchLoop:
         async with asyncio.TaskGroup() as tasks:
             opening = planning = None
             if not len(self._notebook.index):
-                opening = tasks.create_task(self._gather([self._notebook.topic], OPENING_PAGES))
+                opening = tasks.create_task(self._gather(self._notebook.topic, OPENING_PAGES))
             if not self._notebook.queue:
                 planning = tasks.create_task(self._plan(opening))
                 planning.add_done_callback(lambda _: self.wake.set())
@@ -106,12 +108,20 @@ class ResearchLoop:
                 focus.state = "searching"
                 if opening:
                     await opening
-                queries = queries_for(focus.title, self._notebook)
-                queries = await self._gather(queries, AREA_PAGES, focus)
+                focus.query = focus.query or with_subject(focus.title, self._notebook)
+                await self._gather(focus.query, AREA_PAGES, focus)
                 focus.state = "gathered"
                 if len(writing) >= parallel:
                     _, writing = await asyncio.wait(writing, return_when=asyncio.FIRST_COMPLETED)
-                writing.add(tasks.create_task(self._write(focus, queries)))
+                writing.add(tasks.create_task(self._write(focus)))
+        await self._turns.background(self._fill_table)
+
+    async def _fill_table(self) -> None:
+        tools, notebook = self._tools, self._notebook
+        if len(notebook.index) and (
+            filled := await table.fill_table(tools, notebook, await brief_for(tools, notebook))
+        ):
+            notebook.add(Writing(SECTION, filled))
 
     async def _next_area(self, planning: asyncio.Task[None] | None) -> Focus | None:
         await self._turns.wait()
@@ -120,7 +130,7 @@ class ResearchLoop:
             await self.wake.wait()
         return next(iter(self._notebook.queue), None)
 
-    async def _plan(self, opening: asyncio.Task[list[str]] | None) -> None:
+    async def _plan(self, opening: asyncio.Task[None] | None) -> None:
         notebook = self._notebook
         notebook.cycle += 1
 
@@ -131,7 +141,7 @@ class ResearchLoop:
         planner = Planner(self._tools, notebook, on_area)
         if not opening:
             await planner.look_back()
-            planner.follow_up(dispute_area(notebook, web_only=self._tools.settings.uses_web))
+            planner.follow_up(table.gaps(notebook))
         by_rules = len(planner.areas)
         if self._tools.model:
             async with self._model_slots:
@@ -146,24 +156,18 @@ class ResearchLoop:
         notebook.add(plan)
         emit(Planned(plan.cycle, plan.areas, plan.planned_by))
 
-    async def _gather(self, queries: list[str], pages: int, focus: Focus | None = None) -> list[str]:
-        """Try the queries until one brings something new. Returns those tried."""
-        tried = []
+    async def _gather(self, query: str, pages: int, focus: Focus | None = None) -> None:
         title, web = (focus.title, not focus.private) if focus else ("", True)
-        for query in queries:
-            tried.append(query)
-            for last_try in (False, True):
-                await self._turns.wait()
-                try:
-                    if await self._gatherer.gather(query, pages, title, choosy=bool(focus), web_query=query * web):
-                        return tried
-                    break
-                except SearchError as error:
-                    if last_try:
-                        emit(Notice(f"{error} Going on without “{query}”.", warning=True))
-                    else:
-                        await self._wait_for_search(error)
-        return tried
+        for last_try in (False, True):
+            await self._turns.wait()
+            try:
+                await self._gatherer.gather(query, pages, title, web_query=query * web)
+                return
+            except SearchError as error:
+                if last_try:
+                    emit(Notice(f"{error} Going on without “{query}”.", warning=True))
+                else:
+                    await self._wait_for_search(error)
 
     async def _wait_for_search(self, error: SearchError) -> None:
         """Return once the question itself can be searched again. An unattended run with no end in sight fails."""
@@ -185,17 +189,20 @@ class ResearchLoop:
                 emit(Notice("Search is back."))
                 return
 
-    async def _write(self, focus: Focus, queries: list[str]) -> None:
+    async def _write(self, focus: Focus) -> None:
         async def write() -> Result:
             async with self._choosing:
                 passages = await choose_facts(self._tools, self._notebook, focus)
-            return await write_section(self._tools, self._notebook, focus.title, passages)
+            brief = (
+                await brief_for(self._tools, self._notebook) if passages else Brief(self._notebook.question.language)
+            )
+            return await write_section(self._tools, self._notebook, brief, focus.title, passages)
 
         if focus.priority:  # unless it was dropped meanwhile
             focus.state = "writing"
             async with self._model_slots:
                 section = await self._turns.background(write)
-            self._notebook.add(Writing(SECTION, section, tuple(queries)))
+            self._notebook.add(Writing(SECTION, section, (focus.query,)))
             emit(AreaFinished(focus.title, focus.sources))
         else:
             focus.state = "queued"

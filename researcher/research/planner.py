@@ -1,51 +1,47 @@
-"""Plan focus areas and their queries. The model proposes and code vets; rules fill whatever is left."""
+"""Plan focus areas and their queries. The model proposes and code vets; the pages' own headings fill what is left."""
 
 import asyncio
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from ..answer.notebook import Notebook
+from ..answer.notebook import TABLE, Notebook
 from ..answer.tools import Tools
+from ..answer.understand import vetted
 from ..errors import ModelError
 from ..events import Notice, emit
-from ..models.replies import json_object, strings
+from ..models.replies import items, json_object
 from ..results import Area
-from ..retrieve.digest import Digest
+from ..retrieve.facts import Facts
 from ..retrieve.language import TOKEN
 from ..retrieve.passages import addresses_model
-from ..retrieve.question import Question
 from ..retrieve.rank import by_meaning, likeness
-from ..retrieve.standalone import quality
 from ..util.text import ADDRESS, one_line
 from ..util.urls import is_web
 from . import prompts
 
 AREAS = 5
-_FILLER = re.compile(
-    r"\b(additional|further|more|other|information|details?|regarding|issue|topic|overview|conclusion|introduction|"
-    r"summary|context|included|provided|available|sources?|reading|references?)\b",
-    re.I,
-)
-_ANGLES = (
-    "background and history", "figures and statistics", "causes and explanations", "recent developments",
-    "criticism and limits", "studies and evidence", "comparisons and alternatives", "costs and consequences",
-    "expert opinions", "outlook and forecasts", "examples and case studies", "common misconceptions",
-)  # fmt: skip
+RECALLED = 25  # earlier areas that a plan is shown
+REWORDED = 0.9  # the likeness at which two titles are the same area
+ON_QUESTION = 0.17  # the least likeness between a later area and the question
+
+
+class _Enough(Exception):
+    """Breaks off a reply that has given all the areas needed."""
 
 
 def tidy(phrase: str) -> str:
     """A model's phrase as a heading, or "" if it can't be one."""
-    phrase = re.sub(r"^\W*(\d[.)] )?|[*#`\[\]<>]", "", one_line(phrase).replace("_", " ")).strip(" .:;,")
+    phrase = re.sub(r"^\W*(\d[.)] )?|[*#`\[\]<>]", "", one_line(phrase).replace("_", " ")).strip(' .:;,"“”')
     if not 2 <= len(phrase) <= 110 or ADDRESS.search(phrase) or addresses_model(phrase):
         return ""
     return phrase[0].upper() + phrase[1:]
 
 
-def listed(reply: str) -> list[str]:
-    """The finished strings in a JSON reply that may be still growing, or the items of a plain list."""
-    found = [phrase for value in json_object(reply).values() for phrase in strings(value)]
-    return found or re.findall(r"^\s*(?:\d[.)]|[-*]) +([^:\n]+)[:\n]", reply, re.MULTILINE)
+def proposed(reply: str) -> list[tuple[str, str]]:
+    """The finished titles and queries in a JSON reply that may be still growing, or the items of a plain list."""
+    given = items(json_object(reply).get("areas"), dict)
+    found = [(str(one["title"]), str(one["query"])) for one in given if one.keys() >= {"title", "query"}]
+    return found or [(one, "") for one in re.findall(r"^\s*(?:\d[.)]|[-*]) +([^:(\n]+)[:(\n]", reply, re.MULTILINE)]
 
 
 class Planner:
@@ -57,40 +53,51 @@ class Planner:
         self._question = notebook.question
         self._on_area = on_area
         self._known = [frozenset(self._question.language.terms(title)) for title in notebook.areas]
-        self._phrases: list[str] = []
+        self._names: list[str] = []
+        self._headings: list[str] = []
         self.areas: list[Area] = []
 
     async def look_back(self) -> None:
-        """Collect short phrases that the pages dwell on. Only these reach a plan, never a page's sentences."""
-        recent = list(self._notebook.areas)[-AREAS:]
-        embedder = await self._tools.meaning()
+        """Collect the pages' headings, and the names that the report lacks. No sentence of a page reaches a plan."""
+        question, embedder = self._question, await self._tools.meaning()
+        recent = list(self._notebook.areas.values())[-RECALLED:]
+        said = [text for focus in recent for text in (focus.title, *focus.said)]
         web_only = self._tools.settings.uses_web  # nothing from the user's documents may enter a web query
 
-        def find() -> list[str]:
-            digest = Digest(self._question, recent, self._notebook.index, embedder, web_only=web_only)
-            return [phrase for phrase in key_phrases(digest) if self._is_new(phrase)][:30]
+        def find() -> None:
+            facts = Facts(question, "", self._notebook.index, embedder, web_only=web_only)
+            self._names = [name for name in facts.names(said)[:60] if tidy(name) and self._is_new(name)]
+            pages = [page for page in facts.pages if page.on_subject]
+            found = [one.text for page in pages for one in page.sentences if one.is_heading][:80]
+            titles = (re.split(r" [|–—-] ", page.title)[0] for page in pages)  # without the site's name
+            found = [one for one in dict.fromkeys([*found, *titles]) if len(one.split()) <= 10]
+            near = dict(zip(found, likeness(question.text, found, question.language, embedder), strict=True))
+            self._headings = sorted(found, key=lambda heading: -near[heading])
 
-        self._phrases = await asyncio.to_thread(find)
+        await asyncio.to_thread(find)
 
-    def follow_up(self, disputes: list[str]) -> None:
-        for dispute in disputes[:2]:
-            self._accept(dispute)
+    def follow_up(self, gaps: Iterable[tuple[str, str]]) -> None:
+        """Take up to two areas for what the last cycle left open: its disagreements, and a table's empty cells."""
+        missing: dict[str, list[str]] = {}
+        for thing, aspect in gaps:
+            missing.setdefault(thing, []).append(aspect.lower())
+        cells = (f"{thing}: {' and '.join(aspects[:2])}" for thing, aspects in missing.items())
+        for title in [*self._disputes(), *cells]:
+            if len(self.areas) < 2 and tidy(title) and tidy(title) not in self._notebook.areas:
+                self._add(tidy(title), self._with_subject(title.replace(":", "")))
 
     async def ask_model(self) -> None:
-        model = self._tools.model
-        uses_web = self._tools.settings.uses_web
-        done = [focus for focus in self._notebook.areas.values() if not (focus.private and uses_web)][-2 * AREAS :]
-        covered = [focus.title for focus in done if focus.sources or not focus.priority]
-        missing = [focus.title for focus in done if focus.title not in covered][-2:]
-        request = prompts.plan(self._question, covered, self._phrases[:8], missing)
-        heard: list[str] = []
+        model, uses_web = self._tools.model, self._tools.settings.uses_web
+        done = [focus for focus in self._notebook.areas.values() if not (focus.private and uses_web)][-RECALLED:]
+        question, heard = self._question, list[tuple[str, str]]()
+        request = prompts.next_plan(question, [focus.title for focus in done]) if done else prompts.plan(question)
 
         def on_text(reply: str) -> None:
-            for phrase in listed(reply):
-                if phrase not in heard:
-                    heard.append(phrase)
-                    if self._on_question(phrase):
-                        self._accept(phrase)
+            for title, query in proposed(reply)[len(heard) :]:
+                heard.append((title, query))
+                self._accept(title, vetted(query, question.text) or tidy(title) * bool(done), outlines=not done)
+            if len(self.areas) == AREAS and done:
+                raise _Enough
 
         try:
             for _ in range(2):
@@ -98,110 +105,79 @@ class Planner:
                     await model.write(request, "plan", on_text)
             if not heard:
                 raise ModelError("The model's reply was not a plan.")
+        except _Enough:
+            pass
         except ModelError as error:
             emit(Notice(f"{error} Planning by rules instead.", warning=True))
 
     def fill_by_rules(self) -> None:
-        for phrase in self._rule_based():
+        for phrase in [*self._headings, *([] if self._tools.model and self.areas else self._names)]:
             self._accept(phrase)
+        if not self._notebook.areas:
+            self._add(tidy(self._question.text[:110]) or "Findings", self._question.text)
 
-    def _rule_based(self) -> Iterator[str]:
-        yield from filter(self._on_question, self._phrases)
-        if self._question.language.code == "en":
-            yield from (f"{subject(self._question, self._notebook)}: {angle}" for angle in _ANGLES)
-        yield self._question.text
+    def _accept(self, phrase: str, query: str = "", *, outlines: bool = False) -> None:
+        """The areas that `outlines` a report are meant to differ, however alike "Benefits" and "Risks" may look."""
+        title, language = tidy(phrase), self._question.language
+        if not title or len(self.areas) == AREAS or title == TABLE or frozenset(language.terms(title)) in self._known:
+            return
+        if not query or self._question.weights.keys().isdisjoint(language.terms(query)):
+            query = self._with_subject(query or title)
+        if outlines or (self._is_new(title) and not self._rewords_another(title) and self._on_question(title)):
+            self._add(title, query)
 
-    def _accept(self, phrase: str) -> None:
-        title = tidy(phrase)
-        if title and len(self.areas) < AREAS and self._is_new(title) and not self._rewords_another(title):
-            self._known.append(frozenset(self._question.language.terms(title)))
-            self.areas.append(Area(title, AREAS - len(self.areas)))
-            self._on_area(self.areas[-1])
+    def _add(self, title: str, query: str) -> None:
+        self._known.append(frozenset(self._question.language.terms(title)))
+        self.areas.append(Area(title, AREAS - len(self.areas), query))
+        self._on_area(self.areas[-1])
 
     def _is_new(self, title: str) -> bool:
         """Areas share the question's words, so they are told apart by their other words where they have any."""
-        terms = frozenset(self._question.language.terms(_FILLER.sub("", title)))
+        terms = frozenset(self._question.language.terms(title))
         own = terms.difference(self._question.weights)
         if not own:
             return bool(terms) and all(len(terms & other) < 0.75 * len(terms | other) for other in self._known)
-        return all(len(own & other) < 0.67 * len(own) for other in self._known)
+        weight = self._question.language.weight  # "Fall of Rome" and "Fall of Byzantium" differ in the word that counts
+        return all(
+            sum(weight(term) ** 2 for term in own - other) > 0.33 * sum(weight(term) ** 2 for term in own)
+            for other in self._known
+        )
 
     def _rewords_another(self, title: str) -> bool:
         embedder, recent = self._tools.embedder, list(self._notebook.areas)[-20:]
         if not recent or not by_meaning(embedder, self._question.language):
             return False
-        return max(embedder.similarity(title.rpartition(": ")[2], [one.rpartition(": ")[2] for one in recent])) > 0.86
+        return max(embedder.similarity(title, recent)) > REWORDED
 
-    def _on_question(self, phrase: str) -> bool:
-        question = self._question
-        if not question.weights.keys().isdisjoint(question.language.terms(phrase)):
-            return True
-        embedder = self._tools.embedder
-        plain = all(weight < 2.7 for weight in question.language.weights(phrase).values())  # such as "History"
-        if plain or not by_meaning(embedder, question.language):
-            return True  # words alone can't tell, and the query will carry the question's subject
-        return likeness(question.text, [phrase], question.language, embedder)[0] >= 0.12
+    def _on_question(self, text: str) -> bool:
+        question, embedder = self._question, self._tools.embedder
+        if not by_meaning(embedder, question.language):
+            return True  # words alone can't tell
+        return embedder.similarity(question.text, [text])[0] >= ON_QUESTION
 
+    def _with_subject(self, title: str) -> str:
+        return with_subject(title, self._notebook)
 
-def key_phrases(digest: Digest) -> list[str]:
-    """Runs of two or three content words that recur, best first."""
-    language = digest.question.language
-    counts: Counter[tuple[str, ...]] = Counter()
-    spelling: dict[tuple[str, ...], str] = {}
-    for fact in (fact for fact in digest.facts if fact.central and quality(fact.sentence) > 0.5):  # not sales talk
-        for clause in re.split(r"[^\w -]+", fact.sentence.text):
-            run: list[str] = []
-            for word in [*clause.split(), ""]:
-                if len(word) > 2 and word[0].isalpha() and language.terms(word):
-                    run.append(word)
-                    continue
-                if (
-                    2 <= len(run) <= 3
-                    and not run[-1].endswith(("ed", "ly"))
-                    and language.weight(language.terms(run[-1])[-1]) > 1.7
-                ):
-                    key = tuple(language.terms(" ".join(run)))
-                    counts[key] += 1
-                    spelling.setdefault(key, " ".join(run))
-                run = []
-    scores = {key: n * sum(map(language.weight, key)) / len(key) for key, n in counts.items() if n > 1}
-    return [spelling[key] for key in sorted(scores, key=lambda key: -scores[key])]
+    def _disputes(self) -> Iterator[str]:
+        """For each disagreement in the last cycle, the words that both sides share: an area that may settle it."""
+        language, web_only = self._question.language, self._tools.settings.uses_web
+        for focus in list(self._notebook.areas.values()):
+            sides = [claim for section in focus.section.sections for claim in section.claims] if focus.section else []
+            public = all(is_web(quote.url) for side in sides[:2] for quote in side.quotes)
+            if focus.cycle == self._notebook.cycle - 1 and len(sides) > 1 and (public or not web_only):
+                other = set(language.terms(sides[1].text))
+                words = [word for word in TOKEN.findall(sides[0].text) if other.intersection(language.terms(word))]
+                yield f"Which figure is right: {' '.join(words[:8])}"
 
 
-def dispute_area(notebook: Notebook, *, web_only: bool) -> list[str]:
-    """For each disagreement in the last cycle, the words that both sides share: an area that may settle it."""
-    language, titles = notebook.question.language, []
-    for focus in notebook.areas.values():
-        sides = [claim for section in focus.section.sections for claim in section.claims] if focus.section else []
-        if focus.cycle == notebook.cycle - 1 and len(sides) > 1:
-            if web_only and not all(is_web(quote.url) for side in sides[:2] for quote in side.quotes):
-                continue
-            other = set(language.terms(sides[1].text))
-            words = [word for word in TOKEN.findall(sides[0].text) if other.intersection(language.terms(word))]
-            titles.append(f"Which figure is right: {' '.join(words[:8])}")
-    return titles
-
-
-def subject(question: Question, notebook: Notebook, size: int = 3) -> str:
-    """The question's most telling words, in its own order: rare ones, and those in the titles of its pages."""
-    language = question.language
-    titles = [set(language.terms(title)) for title, _ in list(notebook.index.titles.values())[:4]]
-    scores = {}
-    for word in TOKEN.findall(question.text):
-        if terms := language.terms(word):
-            scores[word] = max(language.weight(term) * (1 + sum(term in title for title in titles)) for term in terms)
-            scores[word] *= 0.5 if word.islower() and word.endswith("ed") else 1  # a verb is no subject
-    best = sorted(scores, key=lambda word: -scores[word])[:size]
-    return " ".join(word for word in scores if word in best)
-
-
-def queries_for(area: str, notebook: Notebook) -> list[str]:
-    """The area tied to the question's subject; then, if that finds little, the area with more of the question."""
-    question = notebook.question
-    has = set(question.language.terms(area))
-
-    def with_subject(size: int) -> str:
-        words = subject(question, notebook, size).split()
-        return " ".join([area, *(word for word in words if not has.issuperset(question.language.terms(word)))])
-
-    return list(dict.fromkeys([with_subject(2), with_subject(6)]))
+def with_subject(title: str, notebook: Notebook) -> str:
+    """A query for an area that has none of the model's: its title, and the question's two most telling words."""
+    language = notebook.question.language
+    titles = [set(language.terms(one)) for one, _ in list(notebook.index.titles.values())[:4]]
+    scores = {
+        word: max(language.weight(term) * (1 + sum(term in one for one in titles)) for term in terms)
+        for word in TOKEN.findall(notebook.topic)
+        if (terms := language.terms(word))
+    }
+    best, has = sorted(scores, key=lambda word: -scores[word])[:2], set(language.terms(title))
+    return " ".join([title, *(word for word in scores if word in best and not has.issuperset(language.terms(word)))])

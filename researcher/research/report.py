@@ -1,184 +1,165 @@
-"""Put the summary, or an assessment, together from the whole session."""
+"""Put the summary together: the answer, any table, the stored sections, and what is disputed or unknown."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
 
-from ..answer import evidence
-from ..answer.compose import Composer
 from ..answer.draft import quoted, repeats
-from ..answer.fallback import best_sentences
-from ..answer.notebook import Focus, Notebook
+from ..answer.notebook import TABLE, Brief, Focus, Notebook
 from ..answer.tools import Tools
-from ..answer.understand import Wish
-from ..answer.weighing import weigh_into
-from ..errors import ModelError
-from ..events import KeyFindings, Notice, emit, waiting
-from ..models.replies import json_object, strings
+from ..events import KeyFindings, emit
 from ..render.result import Result
 from ..results import DISAGREE, NO_MODEL, Claim, Section
-from ..retrieve.digest import OTHER, Digest
-from ..retrieve.embed import Embedder
-from ..retrieve.question import Question
-from ..retrieve.rank import Passage, pack
-from ..util.text import count
-from . import prompts
-from .planner import tidy
+from ..retrieve.facts import Facts
+from ..retrieve.nearness import near_pages
+from ..retrieve.rank import likeness
+from . import table
+from .brief import brief_for
+from .lead import write_lead
+from .sections import choose_facts, write_section
 
-LEAD_EVIDENCE = 1.2  # in evidence budgets. The user waits for the model to read it after pressing q.
-MAIN_SECTIONS, MAIN_WORDS = 5, 840
-FURTHER_SECTIONS, FURTHER_WORDS = 5, 90  # for a session of several cycles; the words are for each
+SECTIONS = {"short": 3, "standard": 7, "long": 40, "": 20}  # the most, by the length setting
+SHORT_SECTION = 3  # statements
+WEIGHED = 300  # the most sections that are compared, to choose those shown
+MOST_DISPUTED = 6  # sides
+REPEATS = 0.75  # the share of a statement's words that, said before, leaves it out
 
 
 def key_findings(notebook: Notebook, most: int = 5) -> Result:
-    """The best quotes so far, at once: no model, and no embeddings beyond the choice of pages."""
-    question = notebook.question
-    sentences = Digest(question, [], notebook.index, None).highlights(most)
-    return notebook.cite(
-        Result(notebook.topic, bool(sentences), sections=[Section("Key findings", [*map(quoted, sentences)])])
-    )
-
-
-async def lead_evidence(tools: Tools, notebook: Notebook) -> tuple[Wish, list[Passage]]:
-    """The question, and the passages to answer it from."""
-    wish = Wish(notebook.topic, notebook.question.language, (notebook.topic,), "explanation", broad=True)
-    with waiting("the best evidence"):
-        ranked = await evidence.ranked(tools, notebook.index, wish)
-    return wish, pack(ranked, tools.room(LEAD_EVIDENCE))
+    """The first statement of each section, or until there are some the most telling quotes. It needs no model."""
+    sections = [focus.section.lead for focus in _areas(notebook) if focus.section][:most]
+    stored = [claim for claim in chain(*zip_longest(*sections)) if claim and claim.quotes and claim.shape != "row"]
+    claims = _located(notebook, stored[:most])
+    if len(claims) < 3:
+        facts = Facts(notebook.question, "", notebook.index, None)
+        said = [quote.text for claim in claims for quote in claim.quotes]
+        claims += map(quoted, facts.choose(notebook.topic, most - len(claims), said))
+    listed = [replace(claim, shape="item") for claim in claims]
+    return notebook.cite(Result(notebook.topic, bool(claims), sections=[Section("Key findings", listed)]))
 
 
 async def summarise(tools: Tools, notebook: Notebook, *, use_model: bool = True) -> Result:
-    question = notebook.question
     notebook.queries = []
     if len(notebook.index):
         emit(KeyFindings(await asyncio.to_thread(key_findings, notebook)))
-    wish, passages = await lead_evidence(tools, notebook)
-    result = await Composer(tools, notebook, wish).answer(passages, use_model=use_model)
-    lack, nearest = not result.answered, [section for section in result.sections if section.title != DISAGREE]
-    result.sections = [section for section in result.sections if section.title == DISAGREE]
-    sections = await asyncio.to_thread(_sections, result, notebook, question, tools.embedder)
-    for section in sections:
-        weighed = (weigh_into(result, claim, tools, notebook, question.language) for claim in section.claims)
-        section.claims = [await claim for claim in weighed]
-    result.sections = sections + result.sections
-    writers = {focus.section.written_by for focus in notebook.areas.values() if focus.section} - {NO_MODEL}
-    if any(claim.kind == "written" for claim in result.lead):
-        writers.add(tools.writer_name)
+    brief = await brief_for(tools, notebook) if use_model and len(notebook.index) else Brief(notebook.question.language)
+    written = await _written(tools, notebook, brief)
+    sections = await asyncio.to_thread(_chosen, tools, notebook, written)
+    result = await _lead(tools, notebook, brief, sections, use_model=use_model)
+    disputed = [part for one in [result, *written] for part in one.sections if part.title == DISAGREE]
+    nearest = [part for part in result.sections if part.title != DISAGREE]
+    result.sections = _without_repeats(notebook, result.lead, sections, tools.settings.length) or nearest
+    if sides := _located(notebook, list(dict.fromkeys(side for part in disputed for side in part.claims))):
+        result.sections.append(Section(DISAGREE, sides[:MOST_DISPUTED]))
+    writers = {one.written_by for one in [result, *written]} - {NO_MODEL}
     result.written_by = ", ".join(sorted(writers)) or NO_MODEL
-    if not sections:
-        result.sections += nearest
-    result.unknown = _unknown(result, notebook, lack)
-    return notebook.cite(result, evidence=True)
-
-
-def _sections(result: Result, notebook: Notebook, question: Question, embedder: Embedder | None) -> list[Section]:
-    """The most telling areas first. Each has its checked prose, then facts picked afresh from every page."""
-    areas = [focus for focus in notebook.areas.values() if focus.priority and (focus.sources or focus.state != "done")]
-    digest = Digest(question, [focus.title for focus in areas[:: 1 + len(areas) // 16]], notebook.index, embedder)
-    if result.answered and not digest.has_central_page:
+    if result.answered and not await asyncio.to_thread(_has_page_on_subject, tools, notebook):
         result.note = "No page found is mainly about this question, so this report rests on passing mentions."
-    areas = [focus for focus in areas if focus.section or digest.has_sources(focus.title)]
-    # A later area that found no page of its own only goes over old ground, so it gets a brief section at most.
-    revisits = [focus for focus in areas if focus.cycle > 1 and not _found_pages(focus, notebook)]
-    ranked = _most_telling([focus for focus in areas if focus not in revisits], digest)
-    ranked = ranked or [Focus("Findings", 1, 1)]
-    main = ranked[:MAIN_SECTIONS]
-    further = [*ranked[MAIN_SECTIONS:], *_most_telling(revisits, digest)[:2]][:FURTHER_SECTIONS]
-    told, sections = list(result.lead), []
-    for group, length in ((main, MAIN_WORDS - len(result.answer.split())), (further, FURTHER_WORDS * len(further))):
-        new = []
-        for focus in sorted(group, key=lambda focus: (focus.cycle, -focus.priority)):
-            new.append(Section(focus.title))
-            stored = focus.section.lead if focus.section else []
-            prose = [claim for place, claim in enumerate(stored) if claim.kind != "quoted" or place < 2]
-            for claim in filter(None, (notebook.locate(claim, question.language) for claim in prose)):
-                grounded = claim.quotes or (claim.kind == "inference" and new[-1].claims)
-                if grounded and claim.shape != "row" and not repeats(claim, told, question.language, 0.65):
-                    new[-1].claims.append(claim)
-                    told.append(claim)
-                    length -= len(claim.text.split()) + 1
-        titles = [section.title for section in new]
-        picked = (
-            digest.pick(titles, [quote.text for claim in told for quote in claim.quotes], max(length, 30 * len(new)))
-            if new
-            else {}
-        )
-        new += [Section(OTHER)] if group is main else []
-        for section in new:
-            section.claims += map(quoted, picked[section.title])
-            told += map(quoted, picked[section.title])
-        sections += [section for section in new if section.claims]
-    sections.sort(key=lambda section: section.title == OTHER)
-    if sections and sections[0].title == OTHER:
-        sections[0].title = "Key facts"
-    return sections
-
-
-def _found_pages(focus: Focus, notebook: Notebook) -> bool:
-    cited = focus.section.cited if focus.section else []
-    return any(notebook.found_in.get(source.url, 0) >= focus.cycle for source in cited)
-
-
-def _most_telling(areas: Sequence[Focus], digest: Digest) -> list[Focus]:
-    """Pick areas one by one for what their sections add. The first cycle's, nearest the question, have an edge."""
-    language = digest.question.language
-    terms = {
-        focus.title: set(language.terms(" ".join(claim.text for claim in focus.section.lead) if focus.section else ""))
-        for focus in areas
-    }
-    said: Counter[str] = Counter()
-    rest = list(areas)
-    ranked: list[Focus] = []
-
-    def adds(focus: Focus) -> float:
-        new = sum(digest.worth.get(term, 0) * 0.3 ** said[term] for term in terms[focus.title])
-        return new * (1.5 if focus.cycle <= 1 else 1)
-
-    while rest and len(ranked) < MAIN_SECTIONS + FURTHER_SECTIONS:
-        ranked.append(max(rest, key=adds))
-        rest.remove(ranked[-1])
-        said.update(terms[ranked[-1].title])
-    return ranked
-
-
-def _unknown(result: Result, notebook: Notebook, lack: bool, gaps: Sequence[str] = ()) -> list[str]:
-    lines = ["The question itself: no page read answers it."] if lack else []
-    areas = [focus for focus in notebook.areas.values() if focus.priority]
-    shown = {section.title for section in result.sections}
-    empty = [focus.title for focus in areas if focus.state == "done" and not focus.sources and focus.title not in shown]
-    waiting = [focus.title for focus in areas if focus.state != "done"]
-    lists = {"Still to look into": gaps, "Nothing new was found on": empty, "Not yet researched in full": waiting}
-    for label, titles in lists.items():
-        lines += [f"{label}: {'; '.join(titles[:6])}{'; and more' * (len(titles) > 6)}."] if titles else []
-    if alone := sum(claim.sites == 1 for claim in result.claims):
-        lines.append(f"Statements above that rest on one site alone: {alone} of {len(result.claims)}.")
-    return lines or ["No gap was noticed in what was read."]
-
-
-def _is_topic(gap: str) -> bool:
-    """Not a statement, which would need checking."""
-    return 0 < len(gap.split()) <= 8 and not any(map(str.isdigit, gap))
-
-
-async def assess(tools: Tools, notebook: Notebook) -> Result:
-    """The model gives a verdict and names gaps. The facts shown are quotes, so it has none to invent."""
-    question = notebook.question
-    _, passages = await lead_evidence(tools, notebook)
-    lack = evidence.is_hopeless(passages)
-    result = Result(notebook.topic, not lack, evidence=[passage.quote for passage in passages])
-    gaps: list[str] = []
-    if tools.model and passages:
-        try:
-            verdict = json_object(await tools.model.reply(prompts.assess(question, passages), "assess the findings"))
-            gaps = [gap for gap in map(tidy, strings(verdict.get("missing"))[:3]) if _is_topic(gap)]
-            if "answered" in verdict:
-                result.answered &= verdict["answered"] is True
-                result.written_by = tools.model.name
-        except ModelError as error:
-            emit(Notice(f"{error} Assessing by rules instead.", warning=True))
-    verdict_text = "appear to answer the question" if result.answered else "don't yet answer the question"
-    result.note = f"The findings so far ({count(len(notebook.index), 'page')}) {verdict_text}."
-    best: list[Claim] = [quoted(best_sentences(question, [passage], None)[0]) for passage in passages[:4]]
-    result.sections = [Section("Best evidence", best)] if best else []
-    result.unknown = _unknown(Result(""), notebook, lack, gaps)
+    result.unknown = ["The question itself: no page read answers it."] * (not result.answered) + unknown(notebook)
     return notebook.cite(result, evidence=True)
+
+
+def _areas(notebook: Notebook) -> list[Focus]:
+    """Those not dropped, in reading order."""
+    kept = (focus for focus in list(notebook.areas.values()) if focus.priority)
+    return sorted(kept, key=lambda focus: (focus.cycle, -focus.priority))
+
+
+def _located(notebook: Notebook, claims: Sequence[Claim]) -> list[Claim]:
+    return list(filter(None, (notebook.locate(claim, notebook.question.language) for claim in claims)))
+
+
+def _has_page_on_subject(tools: Tools, notebook: Notebook) -> bool:
+    return any(page.on_subject for page in near_pages([notebook.question], notebook.index, tools.embedder))
+
+
+async def _written(tools: Tools, notebook: Notebook, brief: Brief) -> list[Result]:
+    """Every area's section. The user isn't kept waiting for one that is unfinished: its facts are quoted."""
+    areas, written = _areas(notebook), []
+    if not any(focus.sources or focus.state != "done" for focus in areas):
+        areas = [Focus("Findings", 1, 1, notebook.topic)]
+    for focus in areas:
+        if focus.section:
+            written.append(focus.section)
+        elif passages := await choose_facts(tools, notebook, focus):
+            written.append(await write_section(tools, notebook, brief, focus.title, passages, use_model=False))
+    for focus in areas:
+        focus.facts = ()
+    return [section for section in written if section.lead]
+
+
+def _chosen(tools: Tools, notebook: Notebook, written: Sequence[Result]) -> list[Section]:
+    """The table, and as many sections as the length allows: those that add most to the answer, in reading order."""
+    question, most = notebook.question, SECTIONS[tools.settings.length]
+    pool = [*written[:most], *written[most:][:: 1 + len(written) // WEIGHED]]
+    if len(pool) > most:
+        texts = [f"{one.question}: {' '.join(claim.text for claim in one.lead)}" for one in pool]
+        near = likeness(question.text, [text[:600] for text in texts], question.language, tools.embedder)
+        weights, said = [question.language.weights(text) for text in texts], Counter[str]()
+        rest, kept = list(range(len(pool))), list[int]()
+
+        def adds(place: int) -> float:
+            new = sum(weight * 0.3 ** said[term] for term, weight in weights[place].items())
+            return float(new**0.5 * max(0.05, near[place]) * (1.5 if place < 5 else 1))  # the first plan is the outline
+
+        while len(kept) < most:
+            kept.append(rest.pop(rest.index(max(rest, key=adds))))
+            said.update(weights[kept[-1]].keys())
+        pool = [pool[place] for place in sorted(kept)]
+    sections = [Section(one.question, _located(notebook, one.lead)) for one in pool]
+    stored = table.cells(notebook.table.lead if notebook.table else [])
+    cells = {place: claim and notebook.locate(claim, question.language) for place, claim in stored.items()}
+    return [Section(TABLE, table.laid_out(cells)), *sections] if any(cells.values()) else sections
+
+
+async def _lead(
+    tools: Tools, notebook: Notebook, brief: Brief, sections: Sequence[Section], *, use_model: bool
+) -> Result:
+    """The answer. One that the model has written stands until there are new findings."""
+    last = notebook.summary if notebook.summary_is_current else None
+    lead = _located(notebook, last.lead) if last else []
+    if last and len(lead) == len(last.lead) and any(claim.kind == "written" for claim in lead):
+        return Result(notebook.topic, True, lead, written_by=last.written_by, evidence=last.evidence)
+    return await write_lead(tools, notebook, brief, sections, use_model=use_model)
+
+
+def _without_repeats(
+    notebook: Notebook, lead: Sequence[Claim], sections: Sequence[Section], length: str
+) -> list[Section]:
+    told, kept = list(lead), []
+    for section in sections:
+        claims: list[Claim] = []
+        for claim in section.claims:
+            if claim.shape == "row":
+                claims.append(claim)
+            elif not repeats(claim, told, notebook.question.language, REPEATS):
+                claims.append(claim)
+                told.append(claim)
+        claims = claims[:SHORT_SECTION] if length == "short" and claims and claims[0].shape != "row" else claims
+        kept += [Section(section.title, claims)] * any(claim.quotes for claim in claims)
+    return kept
+
+
+def unknown(notebook: Notebook, further: Sequence[str] = ()) -> list[str]:
+    """What was looked for and not found, or not yet looked for. `further` are subjects that may be worth a look."""
+    areas, missing = _areas(notebook), dict[str, list[str]]()
+    for thing, aspect in table.gaps(notebook):
+        missing.setdefault(aspect, []).append(thing)
+    lists = {
+        "Still to look into": further,
+        "Not found for the table": [f"{aspect} ({', '.join(things)})" for aspect, things in missing.items()],
+        "Nothing new was found on": [focus.title for focus in areas if focus.state == "done" and not focus.sources],
+        "Not yet researched in full": [focus.title for focus in areas if focus.state != "done"],
+    }
+    return [f"{label}: {'; '.join(one[:6])}{'; and more' * (len(one) > 6)}." for label, one in lists.items() if one]
+
+
+def with_questions(report: Result, notebook: Notebook) -> Result:
+    """The report, followed by each question that was asked in the session, with its answer."""
+    asked = [
+        Section(f"Asked: {one.question}", _located(notebook, one.lead) or [Claim("Not found.", "framing")])
+        for one in notebook.answers
+    ]
+    return notebook.cite(replace(report, sections=[*report.sections, *asked], sources=list(report.sources)))

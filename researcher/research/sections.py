@@ -2,50 +2,82 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..answer.draft import Draft, quoted
-from ..answer.notebook import Focus, Notebook
+from ..answer.notebook import Brief, Focus, Notebook
 from ..answer.tools import Tools
 from ..answer.weighing import weigh_into
 from ..render.result import Result
-from ..results import NO_MODEL
-from ..retrieve.digest import Digest
-from ..retrieve.rank import Passage, pack
+from ..results import Claim
+from ..retrieve.facts import Facts
+from ..retrieve.passages import Sentence
+from ..retrieve.rank import Passage, pack, tokens
 from . import prompts
 
-SHARE = 0.3  # of the evidence budget
-REMEMBERED = 10  # sections whose facts aren't taken again
+FACTS = {"short": 4, "long": 10}  # for a section, by the length setting
+USUAL_FACTS = 7
+ROOM = 1.2  # in evidence budgets
+REMEMBERED = 30  # sections whose facts aren't taken again
+SAYS_SOMETHING = 5.0  # the weight of the words that a sentence must add to the question's and its heading's
 
 
 async def choose_facts(tools: Tools, notebook: Notebook, focus: Focus) -> list[Passage]:
-    embedder, budget = await tools.meaning(), tools.budget * SHARE
-    others = [other for other in notebook.areas.values() if other is not focus and (other.section or other.facts)]
-    said = [text for other in others[-REMEMBERED:] for text in _said(other)]
+    """Facts that no other section has, in reading order. A faster model gets more of them."""
+    embedder = await tools.meaning()
+    others = [other for other in notebook.areas.values() if other is not focus and other.priority]
+    said = [text for other in [one for one in others if one.said][-REMEMBERED:] for text in other.said]
+    rivals = [other.title for other in others if not other.said and other.state != "done"][:4]
+    most = round(FACTS.get(tools.settings.length, USUAL_FACTS) * min(2, max(1, tools.budget / 300) ** 0.4))
 
     def choose() -> list[Passage]:
-        digest = Digest(notebook.question, [focus.title], notebook.index, embedder)
-        if not digest.has_sources(focus.title):
+        facts = Facts(notebook.question, focus.query or focus.title, notebook.index, embedder)
+        if not facts.has_sources(focus.title):
             return []
-        return [Passage((one,)) for one in digest.answers(focus.title, said, tools.reranker, min(8, int(budget) // 25))]
+        chosen = facts.choose(focus.title, most, said, rivals, tools.reranker, narrow=focus.cycle > 1)
+        fitting = pack((Passage((one,)) for one in chosen), tools.room(ROOM * most / USUAL_FACTS))
+        return [Passage((one,)) for one in facts.in_order(one.sentences[0] for one in fitting)]
 
-    passages = pack(await asyncio.to_thread(choose), budget)
+    passages = await asyncio.to_thread(choose)
     focus.facts = tuple(passage.sentences[0].text for passage in passages)
     return passages
 
 
-def _said(focus: Focus) -> Sequence[str]:
-    return [quote.text for claim in focus.section.lead for quote in claim.quotes] if focus.section else focus.facts
+async def write_section(
+    tools: Tools, notebook: Notebook, brief: Brief, area: str, passages: Sequence[Passage], *, use_model: bool = True
+) -> Result:
+    """Checked prose, with the source's words in place of a sentence that failed. With no model, the facts as quotes."""
+    question, result = notebook.question, Result(area, answered=bool(passages))
+    facts = [passage.sentences[0] for passage in passages]
+    known = {*question.weights, *brief.language.terms(area)}
 
+    async def vet(claim: Claim) -> Claim | None:
+        adds = sum(weight for term, weight in brief.language.weights(claim.text).items() if term not in known)
+        filler = claim.shape == "sentence" and (adds < SAYS_SOMETHING or claim.kind in ("inference", "framing"))
+        return None if filler and claim.kind != "quoted" else _named(claim, facts)
 
-async def write_section(tools: Tools, notebook: Notebook, area: str, passages: Sequence[Passage]) -> Result:
-    question = notebook.question
-    result = Result(area, answered=bool(passages))
-    draft = Draft(tools, passages, question.language)
-    if passages:
-        await draft.write(lambda shown: prompts.section(question, shown), f"write “{area}”")
-        result.written_by = tools.writer_name if draft.claims else NO_MODEL
-    for passage in passages[:6]:
-        await draft.keep(quoted(passage.sentences[0]))
+    async def mend(text: str) -> Claim | None:
+        source = draft.drawn_from(text)
+        return quoted(source) if source else None
+
+    draft = Draft(tools, passages, brief.language, vet, mend=mend, as_prose=not brief.wishes)
+    if passages and use_model:
+        length = 20 + int(sum(tokens(one.reading) for one in facts) * 0.85)
+        await draft.write(lambda shown: prompts.section(question, brief, area, shown, length), f"write “{area}”")
+    if any(claim.kind == "written" for claim in draft.claims):
+        result.written_by = tools.writer_name
+    elif not draft.abstained:
+        for fact in facts:
+            await draft.keep(quoted(fact))
     result.left_out = draft.left_out
     result.lead = [await weigh_into(result, claim, tools, notebook, question.language) for claim in draft.claims]
     return notebook.cite(result)
+
+
+def _named(claim: Claim, facts: Sequence[Sentence]) -> Claim:
+    """With the name of what it is about, if only its source's heading or title gives that."""
+    source = next((one for one in facts if claim.quotes[:1] == (one.quote,)), None)
+    if not source or not source.about or claim.shape == "row":
+        return claim
+    names_it = not set(source.language.terms(source.about)).isdisjoint(source.language.terms(claim.text))
+    return claim if names_it else replace(claim, about=source.about)

@@ -1,7 +1,7 @@
 """What each kind of record holds, and how it is written and read."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
@@ -49,6 +49,7 @@ class Writing:
 
 
 SECTION, ASSESSMENT, SUMMARY, ANSWER = "SECTION", "ASSESSMENT", "RESEARCH SUMMARY", "QUESTION AND ANSWER"
+_GUIDE = "The newest summary is in the .md file of the same name, and in the last RESEARCH SUMMARY below."
 Entry = Header | Plan | Area | Finding | Skipped | Writing  # an Area alone is the user's change to the plan
 
 
@@ -59,11 +60,14 @@ def now() -> str:
 def to_record(entry: Entry) -> Record:
     match entry:
         case Header():
-            return Record("RESEARCH SESSION", {"Format": str(VERSION), "Topic": entry.topic, "Date": entry.date})
+            fields = {"Format": str(VERSION), "Topic": entry.topic, "Date": entry.date, "Note": _GUIDE}
+            return Record("RESEARCH SESSION", fields)
         case Plan():
             areas = "\n".join(f"- {one_line(area.title)} (priority {area.priority})" for area in entry.areas)
             fields = {"Cycle": str(entry.cycle), "Time": now(), "Planned by": entry.planned_by, "Areas": areas}
-            return Record("RESEARCH PLAN", fields)
+            return Record(
+                "RESEARCH PLAN", {**fields, "Queries": _list([area.query for area in entry.areas if area.query])}
+            )
         case Area():
             return Record("FOCUS CHANGE", {"Time": now(), "Areas": f"- {entry.title} (priority {entry.priority})"})
         case Finding(page=page):
@@ -98,6 +102,8 @@ def from_record(record: Record) -> Entry | None:
         areas = tuple(Area(line[1], int(line[2] or 3)) for line in lines if line)
         if record.kind == "FOCUS CHANGE":
             return areas[0] if areas else None
+        if len(queries := _items(get("Queries"))) == len(areas):  # or else the user has edited one of the lists
+            areas = tuple(replace(area, query=query) for area, query in zip(areas, queries, strict=True))
         cycle = re.match(r"[0-9]{1,9}", get("Cycle"))
         return Plan(int(cycle[0]) if cycle else 1, areas, get("Planned by"))
     if record.kind == "FINDING" and get("Source") and get("Content").strip():
@@ -128,6 +134,7 @@ _ENDING = re.compile(
 # A claim that isn't a plain sentence is indented, with a mark for its shape. Code has its lines beneath, after `:`.
 _MARKS: dict[Shape, str] = {"item": "  * ", "step": "  # ", "row": "  = ", "code": "  code"}
 _CODE_LINE = "    :"
+_ABOUT = "    [about] "
 
 
 def _write_text(result: Result) -> str:
@@ -144,6 +151,7 @@ def _write_text(result: Result) -> str:
                 lines += [f"{_MARKS['code']} {labels}", *(_CODE_LINE + line for line in claim.text.split("\n"))]
                 continue
             lines.append(_MARKS.get(claim.shape, "") + one_line(f"{text} {ending}"))
+            lines += [f"{_ABOUT}{one_line(claim.about)}"] if claim.about and claim.kind != "quoted" else []
             if claim.kind != "quoted" or [quote.text for quote in claim.quotes] != [claim.text]:
                 lines += [f"    {one.label} {one_line(quote.text)}" for one in citations for quote in one.quotes]
     return "\n".join(lines).strip("\n")
@@ -189,8 +197,10 @@ def _read_claim(line: str, below: list[str], urls: dict[int, str]) -> Claim:
         for words in [words for *label, words in written if label == [n, page]] or [text]
     ]
     sites = int((ending and ending["sites"]) or 1)
+    if shape == "row" and line.startswith("- |"):
+        return Claim(text.removeprefix("- "), "quoted", tuple(quotes), sites, "", shape)
     if quoted or shape == "code":
         return Claim(text, "quoted", tuple(quotes), sites, (quoted and quoted[1]) or "", shape)
-    return Claim(
-        text, "calculation" if ending and ending["calculation"] else "written", tuple(quotes), sites, "", shape
-    )
+    about = next((line.removeprefix(_ABOUT) for line in below if line.startswith(_ABOUT)), "")
+    worked = ending and ending["calculation"]
+    return Claim(text, "calculation" if worked else "written", tuple(quotes), sites, about, shape)

@@ -164,7 +164,7 @@ def audit(settings: Settings, arguments: Namespace) -> int:
 
 def export(settings: Settings, arguments: Namespace) -> int:
     with _researcher(settings) as researcher:
-        result = researcher.open_session(arguments.file).report()
+        result = researcher.open_session(arguments.file).report(questions=arguments.questions)
     format = arguments.format or ("json" if arguments.json else None)
     if arguments.output:
         exporting.save(result, user_path(arguments.output), format)

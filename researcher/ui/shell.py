@@ -257,7 +257,8 @@ class Shell:
     def do_export(self, name: str) -> None:
         from ..session import export
 
-        result = self._last_answer if self._last_answer and name else self._open().report()
+        name, questions = name.removesuffix("+").strip(), name.endswith("+")
+        result = self._last_answer if self._last_answer and name else self._open().report(questions=questions)
         path = user_path(name) if name else self._open().path.with_suffix(".html")
         export.save(result, path)
         self.screen.say(f"Wrote {path}")

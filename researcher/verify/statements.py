@@ -13,5 +13,7 @@ def of_item(item: str, lead_in: str, language: Language) -> dict[str, str]:
 
 
 def of_cell(cell: str, row: str, column: str, language: Language) -> str:
+    if len(cell.split()) >= SHORT_ITEM - 1:
+        return f"{row}: {cell}."
     english = language.code == "en" and column
     return f"The {column.lower()} of {row} is {cell}." if english else f"{row}, {column}: {cell}"

@@ -11,14 +11,15 @@ from typing import Any, TypeVar
 from ..errors import ModelError
 from ..events import Checked, emit
 from ..models.metered import MeteredModel
-from ..retrieve.language import words
+from ..retrieve.language import has_term, words
+from ..retrieve.names import names
 from ..retrieve.passages import Sentence
 from ..util.text import ADDRESS
 from . import opinion
 from .calculate import Operand, operand
 from .check import Check, Checker
 from .exact import Comparison
-from .support import premise_of, with_neighbours
+from .support import find_support, premise_of, with_neighbours
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ READS_ON = 0.85  # how well a sentence must be entailed together with the one be
 ABSTAINS = 0.7  # the chance at which a sentence is taken to say only that the evidence doesn't tell
 NO_ANSWER = "it says only that the sources don't tell"
 SHORTEST_PART = 8  # words
+SOURCED = 0.4  # the share of a last clause's words that its source must have, or it is cut
 
 
 class Verifier:
@@ -36,6 +38,7 @@ class Verifier:
         self._evidence = evidence
         self.model = model
         self._last: tuple[str, Sequence[Sentence]] | None = None  # the last sentence that passed, and its support
+        self._last_failed = False
 
     async def check(self, text: str) -> Check:
         if ADDRESS.search(text):
@@ -52,27 +55,51 @@ class Verifier:
 
     async def sentence(self, text: str, *, follows: bool) -> tuple[str, Check]:
         """The sentence and its check. If only its later clauses fail, it is returned without them."""
-        check = await self.check(text)
         starts = dict.fromkeys([text.rpartition(", ")[0], text.partition(", ")[0]])
-        for start in (start for start in starts if start != text and len(start.split()) >= SHORTEST_PART):
+        cuts = [one for one in starts if one != text and len(one.split()) >= SHORTEST_PART and self._is_whole(one)]
+        # A model likes to end on a flourish of its own, which entailment is apt to let through.
+        if cuts and self._is_unsourced(text.removeprefix(cuts[0]), text):
+            text = f"{cuts.pop(0)}."
+        check = await self.check(text)
+        for start in cuts:
             if check.reason not in ("", NO_ANSWER):
                 shorter = await self.check(f"{start}.")
                 if not shorter.reason and _ends_as_its_source_does(start, shorter.support):
                     text, check = f"{start}.", shorter
-        if not check.reason and follows and not await self._reads_on(text, check.support):
+        if not check.reason and not await self._reads_on(text, check.support, follows=follows):
             check = _refused(check, "after the sentence before it, it would be read as being about something else")
+        self._last_failed = bool(check.reason)
         if not check.reason:
             self._last = (text, check.support)
         return text, check
 
-    async def _reads_on(self, text: str, support: Sequence[Sentence]) -> bool:
-        """A sentence that doesn't open with its subject's name is judged together with the one before it."""
-        if not self._last or self._checker.language(text).terms(text.split()[0]):
+    def _is_unsourced(self, clause: str, text: str) -> bool:
+        """Whether most of a clause's words are missing from what the whole sentence could rest on."""
+        language = self._checker.language(text)
+        premise = premise_of(with_neighbours(find_support(text, self._evidence, language)))
+        weights, known = language.weights(clause), frozenset(language.terms(premise))
+        found = sum(weight for term, weight in weights.items() if has_term(term, known))
+        return not self._checker.multilingual and len(weights) > 2 and found < SOURCED * sum(weights.values())
+
+    def _is_whole(self, start: str) -> bool:
+        """One that neither opens with its subject nor names it may only lead up to the point, as "If you want" does."""
+        language = self._checker.language(start)
+        return bool(language.terms(" ".join(start.split()[:2])) or names(start, language))
+
+    async def _reads_on(self, text: str, support: Sequence[Sentence], *, follows: bool) -> bool:
+        """A sentence that doesn't open with its subject is judged together with the one before it.
+
+        If that one failed, and this one names nothing, the reader can't tell what it is about.
+        """
+        language = self._checker.language(text)
+        if language.terms(text.split()[0]):
+            return True
+        if self._last_failed and not names(text, language):
+            return False
+        if not self._last or not follows:
             return True
         before, its_support = self._last
-        if any(one.block == other.block for one in support for other in its_support):
-            return True
-        premise = premise_of([*its_support[:2], *with_neighbours(support)])
+        premise = premise_of(with_neighbours(list(dict.fromkeys([*support, *its_support[:2]]))))
         return (await _timed(self._checker.chances, premise, f"{before} {text}"))[0] >= READS_ON
 
     def adds_nothing(self, text: str, basis: str = "") -> bool:
