@@ -10,7 +10,7 @@ from typing import Any
 
 from wordfreq import top_n_list
 
-from tests.servers import Ollama, Server, faithful, html, purpose
+from tests.servers import Ollama, Server, faithful, html, plan, purpose
 
 QUESTION = "How do glaciers move, and why are glaciers shrinking?"
 WORDS = [word for word in top_n_list("en", 20000) if word.isalpha()]
@@ -69,7 +69,8 @@ def services(faults: bool = False) -> Iterator[tuple[dict[str, Any], Any]]:
 
         def script(body: dict[str, Any]) -> str:
             headings = [f"Glaciers and {' '.join(luck.sample(WORDS[2000:], 2))}" for _ in range(5)]
-            return json.dumps({"headings": headings}) if purpose(body) == "headings" else str(faithful(body))
+            plans = {"areas": json.dumps(plan(*headings)), "next_areas": "".join(f"- {one}\n" for one in headings)}
+            return plans.get(purpose(body)) or str(faithful(body))
 
         for site in sites:
             site.routes = _Routes(page)

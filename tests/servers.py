@@ -100,23 +100,27 @@ class Web(Server):
 
 def purpose(body):
     """What a chat request asks for: its schema's first field, or else what its prompt says."""
-    prompt = body["messages"][-1]["content"]
+    system, prompt = body["messages"][0]["content"], body["messages"][-1]["content"]
     if body.get("format"):
-        return next(iter(body["format"]["properties"]))
-    if body["messages"][0]["content"] == "Answer in one word.":
-        return "offhand"
+        return "cells" if "for a table's row" in prompt else next(iter(body["format"]["properties"]))
+    if prompt.endswith("understand, decide."):
+        return "advice"
     if "Reply with one word:" in prompt:
         return "kind" if prompt.startswith("Message:") else "operation"
     if prompt.endswith(("Reply yes or no.", "Reply with one word.")):
         return "opinion"
-    return "section" if prompt.startswith("Facts:") else "answer"
+    by_system = {"Answer in one word.": "offhand", "You plan research.": "next_areas"}
+    return "section" if prompt.startswith("The report answers:") else by_system.get(system, "answer")
+
+
+def plan(*titles):
+    return {"areas": [{"title": title, "query": title.lower()} for title in titles]}
 
 
 def faithful(body):
     """Behaves as a plain model would: takes a message as it is, plans five areas, and repeats the nearest note."""
     prompt = body["messages"][-1]["content"]
     message = "".join(re.findall(r"^Message: (.*)", prompt, re.MULTILINE))
-    first = ["Peak population date", "Fertility rates", "Ageing societies", "Migration flows", "China's decline"]
     later = ["Birth policies", "African growth", "Census methods", "Life expectancy", "Labour shortages"]
     replies = {
         "questions": {"questions": [message], "keywords": message},
@@ -125,15 +129,23 @@ def faithful(body):
         "name": {"name": ""},
         "action": {"action": "give up", "input": ""},
         "operands": {"operands": []},
-        "answered": {"answered": True, "missing": ["pension costs"]},
-        "headings": {"headings": later if "Already covered" in prompt else first},
+        "answered": {"answered": True, "missing": ["carbon taxes"]},
+        "wishes": {"wishes": [], "task": "explain", "things": [], "aspects": []},
+        "cells": {},
+        "areas": plan(
+            "Peak population date", "Fertility rates", "Ageing societies", "Migration flows", "China's decline"
+        ),
     }
     if purpose(body) in replies:
         return json.dumps(replies[purpose(body)], indent=2)
-    if purpose(body) in ("opinion", "kind", "operation", "offhand"):
+    if purpose(body) in ("opinion", "kind", "operation", "offhand", "advice"):
         return "Yes" if purpose(body) == "opinion" else "fact"
+    if purpose(body) == "next_areas":
+        return "".join(f"{number}. {title}\n" for number, title in enumerate(later, 1))
+    if purpose(body) == "section":
+        return "\n".join(f"{n}. {note}" for n, note in enumerate(re.findall(r"^- (?:[^.:]*: )?(.*)", prompt, re.M), 1))
     notes, _, question = prompt.partition("\n\nQuestion: ")
-    lines = [re.sub(r"^[^.:]*: ", "", line) for line in notes.split("\n")[1:] if not line.startswith("[")]
+    lines = [re.sub(r"^[^.:]*: |^- ", "", line) for line in notes.split("\n")[1:] if not line.startswith("[")]
     asked = set(re.findall(r"\w{4}", question.partition("\n")[0].lower()))
     said = [sentence for line in lines for sentence in re.split(r"(?<=\.) ", line)]
     return max(said, key=lambda sentence: sum(stem in sentence.lower() for stem in asked))

@@ -9,7 +9,7 @@ from researcher.events import AreaFinished, KeyFindings, Planned
 
 from .conftest import notices, until
 from .pages import QUESTION
-from .servers import Ollama, faithful
+from .servers import Ollama, faithful, plan, purpose
 
 
 def plans(events):
@@ -45,30 +45,32 @@ def test_two_cycles_end_to_end(make, web, ollama, events):
     assert result.report in Path(result.session_file).with_suffix(".md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("reply", ["I would rather not.", '{"areas": ["Fertility rates", "fertility rate", ""]}'])
+@pytest.mark.parametrize("reply", ["I would rather not.", plan("Fertility rates", "fertility rate", "")])
 def test_rules_make_up_for_a_bad_plan(make, ollama, events, reply):
-    ollama.script = lambda body: reply if body.get("format") else faithful(body)
+    ollama.says["areas"] = reply
     make().research(QUESTION, cycles=1)
-    [plan] = plans(events)
-    assert len({area.title.lower() for area in plan.areas}) == 5 and "rules" in plan.planned_by
+    [made] = plans(events)
+    assert len({area.title.lower() for area in made.areas}) == 5 and "rules" in made.planned_by
 
 
 def test_a_name_that_the_model_made_up_heads_no_section(make, ollama):
-    plan = '{"headings": ["Gerard Cliffton on fertility rates", "Ageing societies"]}'
-    ollama.script = lambda body: plan if body.get("format") else faithful(body)
+    ollama.says["areas"] = plan("Gerard Cliffton on fertility rates", "Ageing societies")
     titles = [section.title for section in make().research(QUESTION, cycles=1).sections]
     assert "Ageing societies" in titles and "Cliffton" not in str(titles)
 
 
-def test_a_report_quotes_no_myth_fragment_or_advertisement(make, web):
+def test_a_report_quotes_no_fragment_or_advertisement_and_no_myth_without_its_label(make, web):
+    myth = "Myth: the world population will start to fall by 2030 because of falling fertility."
     unfit = [
-        "Myth: the world population will start to fall by 2030 because of falling fertility.",
         "Learn how the world population will fall in 2084 with the Census Pro dashboard.",
         "Outlook), the world population will fall by 12 million people a year in the 2090s.",
     ]
-    web.add("/talk", "When the world population will start to fall", *unfit, "World population growth peaked in 1963.")
+    web.add(
+        "/talk", "When the world population will start to fall", myth, *unfit, "World population growth peaked in 1963."
+    )
     quoted = " ".join(claim.text for part in make(model="none").research(QUESTION).sections for claim in part.claims)
     assert "1963" in quoted and not any(text in quoted for text in unfit)
+    assert "2030" not in quoted.replace(myth, "")
 
 
 def test_with_no_limit_it_stops_when_a_cycle_adds_little(make, events):
@@ -115,14 +117,14 @@ def stalled(make, ollama):
     go = threading.Event()
 
     def script(body):
-        if "Facts:" in body["messages"][-1]["content"]:
+        if purpose(body) == "section":
             go.wait(30)
         return faithful(body)
 
     ollama.script = script
     research = make().new_session(QUESTION)
     research.start(cycles=1)
-    until(lambda: len(ollama.chats) == 2)
+    until(lambda: ollama.prompts("section"))
     yield research, go
     go.set()
 
@@ -141,7 +143,7 @@ def test_pause_assess_steer_and_continue(stalled, events, web):
     research.pause()
     go.set()
     assessment = research.assess()
-    assert assessment.answered and "Pension costs" in assessment.report
+    assert assessment.answered and "Carbon taxes" in assessment.report
     assert research.status().state == "paused" and not finished(events)
     research.steer("migration flows", 0)
     research.steer("China's decline", 4)

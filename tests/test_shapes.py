@@ -197,3 +197,15 @@ def test_one_word_items_keep_their_place_in_a_list(ask, web):
     web.add("/kit", "Kayak kit", "The kit includes a paddle, a pump, a whistle and a sponge.")
     result = ask("What is in the kayak kit?", "list", "- Paddle\n- Pump\n- Sail\n- Sponge")
     assert all(item in result.answer.lower() for item in ("paddle", "pump", "sponge")) and "Sail" not in result.answer
+
+
+def test_a_yes_or_no_question_is_known_by_the_models_offhand_answer(ask, ollama):
+    ask("Is the Petrel kayak heavier than the Skua?", "fact", WEIGHTS, offhand="No.")
+    assert "Start with Yes or No" in ollama.prompts("answer")[0]
+
+
+def test_figures_that_the_model_muddles_are_asked_for_one_at_a_time(ask):
+    muddled = {"operands": [OPERANDS[0], {"name": "Skua", "figure": "21 kg"}]}
+    says = {"operands": [muddled, *({"operands": [one]} for one in OPERANDS)], "operation": "difference"}
+    result = ask("How much heavier is the Petrel kayak than the Skua?", "calculation", WEIGHTS, **says)
+    assert result.answer.startswith("3.5 kg:")

@@ -55,13 +55,15 @@ class Draft:
         most: int = 0,
         mend: Callable[[str], Awaitable[Claim | None]] | None = None,
         as_prose: bool = False,
+        singly: bool = False,
     ) -> None:
         """With `yes_or_no`, an opening of one word is a conclusion that stands if the fact after it does.
 
         With `most`, a short answer is wanted, and the model is stopped after so many statements. `mend` gives
         what stands in the place of a sentence that failed. With `as_prose`, a list is taken as sentences.
+        `singly` is the Verifier's.
         """
-        self._mend, self._as_prose = mend, as_prose
+        self._mend, self._as_prose, self._singly = mend, as_prose, singly
         self._expects_yes_or_no, self._most, self._judged = yes_or_no, most, 0
         self.yes_or_no = ""  # the word that the reply opened with, if it did
         self.failed_opening = ""  # the first sentence, if it failed. It may be a conclusion from the rest.
@@ -83,7 +85,8 @@ class Draft:
         """None if there is no model, or no way to check it."""
         model = self._tools.model
         if model and not self._verifier and (checker := await self._tools.checker(self._language, self.passages)):
-            self._verifier = Verifier(checker, [one for passage in self.passages for one in passage.sentences], model)
+            shown = [one for passage in self.passages for one in passage.sentences]
+            self._verifier = Verifier(checker, shown, model, singly=self._singly)
         return self._verifier
 
     async def write(self, request_for: Callable[[Sequence[Passage]], Request], purpose: str) -> bool:

@@ -23,6 +23,7 @@ from .tools import Tools
 PATIENCE = 4.5  # seconds before the next result takes a slow page's place
 # The likeness to the question and the query that a result needs in research, and its share of the best result's.
 ON_TOPIC, NEAR_THE_BEST = 0.27, 0.62
+NEAR_ENOUGH = 0.65  # a best likeness above this raises the bar no further
 ON_SUBJECT = 0.37  # the same for the page itself. Higher stores fewer stray pages, and loses some background.
 
 
@@ -99,7 +100,7 @@ class Gatherer:
         def suits() -> list[bool]:
             whole, own = (likeness(one, texts, question.language, embedder) for one in (question.text, query))
             scores = [(to_whole + to_query) / 2 for to_whole, to_query in zip(whole, own, strict=True)]
-            least = max([ON_TOPIC, *(NEAR_THE_BEST * score for score in scores)])
+            least = max([ON_TOPIC, *(NEAR_THE_BEST * min(score, NEAR_ENOUGH) for score in scores)])
             # Words alone can't rule a page out, above all one in another language.
             return [score >= least or not by_meaning(embedder, question.language) for score in scores]
 
@@ -179,7 +180,7 @@ class Gatherer:
         texts = [f"{page.title}. {page.text[:350]}", *key_passages]
         alike = await asyncio.to_thread(lambda: [embedder.similarity(one, texts) for one in (question.text, query)])
         score, *_ = scores = [(opening + max(rest, default=opening)) / 2 for opening, *rest in alike]
-        self._nearest = max(self._nearest, min(score, 0.75))
+        self._nearest = max(self._nearest, min(score, NEAR_ENOUGH))
         return max(scores) >= max(ON_SUBJECT, NEAR_THE_BEST * self._nearest)
 
     def forgive(self) -> None:

@@ -58,7 +58,8 @@ def _problem(claim: Claim, framing: str, index: Index, language: Language) -> st
         support.append(sentence)
     if claim.kind == "quoted":
         text = "".join(cells_of(claim.text)[1:])[1:-1] if claim.shape == "row" else claim.text
-        return "" if any(text in (one.text, one.reading) for one in support) else "it is not the source's wording"
+        wordings = (wording for one in support for wording in (one.text, one.reading, *one.reading.split("; ")))
+        return "" if text in wordings else "it is not the source's wording"
     if claim.kind == "calculation":
         return "" if is_worked_from(claim.text, [one.reading for one in support], language) else "it doesn't work out"
     checker = checker_for(claim.text if language.code != "en" else "", support[0].block.text)

@@ -23,8 +23,8 @@ from . import prompts
 ROOM = 1.5  # in evidence budgets. The user waits for the model to read it after pressing q.
 SECTIONS = 12  # the most that it draws on
 BASIS = 4  # statements that a conclusion is judged by
-# The share of a conclusion's own words that those must have. Advice needs words of its own, such as "best choice".
-KNOWN, KNOWN_IN_ADVICE = 0.7, 0.3
+NEW_WORDS = 0.3  # the share of a conclusion's words that they may lack
+ADVICE_WORDS = 4.0  # the weight of a few more, such as "best choice", for a recommendation
 
 
 async def lead_notes(tools: Tools, notebook: Notebook, sections: Sequence[Section]) -> dict[Claim, list[Passage]]:
@@ -70,9 +70,12 @@ async def write_lead(
 
     async def mend(text: str) -> Claim | None:
         """It may stand as a conclusion from the report's statements. If not, the nearest of those takes its place."""
-        verifier, (basis, known) = await draft.verifier(), _basis(text, list(said), question.text, language)
-        enough = known >= (KNOWN_IN_ADVICE if advises else KNOWN)
-        if verifier and enough and await verifier.follows(text, question.text, " ".join(basis)):
+        verifier, basis = await draft.verifier(), _basis(text, list(said), language)
+        own = {term: weight for term, weight in language.weights(text).items() if term not in question.weights}
+        known = set(language.terms(" ".join(basis)))
+        new = sum(weight for term, weight in own.items() if term not in known)
+        grounded = new < NEW_WORDS * sum(own.values()) + ADVICE_WORDS * advises
+        if verifier and basis and grounded and await verifier.follows(text, question.text, " ".join(basis)):
             return Claim(text, "inference", sites=0)
         return next((said[one] for one in basis if said[one].shape == "sentence"), None)
 
@@ -104,11 +107,10 @@ def _as_fact(claim: Claim) -> str:
     return ": ".join(filter(None, parts))
 
 
-def _basis(conclusion: str, said: Sequence[str], question: str, language: Language) -> tuple[list[str], float]:
-    """The statements that between them have most of what a conclusion adds to the question, and the share they have."""
-    asked = language.weights(question)
-    missing = {term: weight for term, weight in language.weights(conclusion).items() if term not in asked}
-    weights, terms, chosen = dict(missing), {text: set(language.terms(text)) for text in said}, list[str]()
+def _basis(conclusion: str, said: Sequence[str], language: Language) -> list[str]:
+    """The statements that between them have most of a conclusion's words."""
+    weights, terms = language.weights(conclusion), {text: set(language.terms(text)) for text in said}
+    missing, chosen = dict(weights), list[str]()
 
     def gain(text: str) -> float:
         return sum(missing.get(term, 0.2 * weights.get(term, 0)) for term in terms[text])
@@ -117,4 +119,4 @@ def _basis(conclusion: str, said: Sequence[str], question: str, language: Langua
         chosen.append(best)
         for term in terms.pop(best):
             missing.pop(term, None)
-    return chosen, 1 - sum(missing.values()) / sum(weights.values()) if weights else 0
+    return chosen

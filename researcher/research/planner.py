@@ -59,17 +59,18 @@ class Planner:
 
     async def look_back(self) -> None:
         """Collect the pages' headings, and the names that the report lacks. No sentence of a page reaches a plan."""
-        question, embedder = self._question, await self._tools.meaning()
+        question, index, embedder = self._question, self._notebook.index, await self._tools.meaning()
         recent = list(self._notebook.areas.values())[-RECALLED:]
         said = [text for focus in recent for text in (focus.title, *focus.said)]
         web_only = self._tools.settings.uses_web  # nothing from the user's documents may enter a web query
 
         def find() -> None:
-            facts = Facts(question, "", self._notebook.index, embedder, web_only=web_only)
+            facts = Facts(question, "", index, embedder, web_only=web_only)
             self._names = [name for name in facts.names(said)[:60] if tidy(name) and self._is_new(name)]
             pages = [page for page in facts.pages if page.on_subject]
             found = [one.text for page in pages for one in page.sentences if one.is_heading][:80]
-            titles = (re.split(r" [|–—-] ", page.title)[0] for page in pages)  # without the site's name
+            stored = [title for url, (title, _) in list(index.titles.items())[-30:] if is_web(url) or not web_only]
+            titles = (re.split(r" [|–—-] ", title)[0] for title in stored)  # without the site's name
             found = [one for one in dict.fromkeys([*found, *titles]) if len(one.split()) <= 10]
             near = dict(zip(found, likeness(question.text, found, question.language, embedder), strict=True))
             self._headings = sorted(found, key=lambda heading: -near[heading])

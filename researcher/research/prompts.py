@@ -82,7 +82,8 @@ def wants_advice(question: str) -> Request:
 
 def lead(question: Question, wanted: Brief, notes: Sequence[str], tokens: int, *, advises: bool) -> Request:
     how = (
-        "Write four short sentences: which is the best choice, two reasons from the notes, and when another is better."
+        'Write four short sentences. Begin with "Choose" and the best choice. Then give two reasons from the notes. '
+        'End with "Choose … instead if …".'
         if advises
         else "Summarize the notes that answer it, in five short factual sentences that cover every part of it."
     )

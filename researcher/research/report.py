@@ -13,6 +13,7 @@ from ..events import KeyFindings, emit
 from ..render.result import Result
 from ..results import DISAGREE, NO_MODEL, Claim, Section
 from ..retrieve.facts import Facts
+from ..retrieve.names import names
 from ..retrieve.nearness import near_pages
 from ..retrieve.rank import likeness
 from . import table
@@ -128,13 +129,19 @@ async def _lead(
 def _without_repeats(
     notebook: Notebook, lead: Sequence[Claim], sections: Sequence[Section], length: str
 ) -> list[Section]:
-    told, kept = list(lead), []
+    told, kept, language = list(lead), [], notebook.question.language
     for section in sections:
         claims: list[Claim] = []
-        for claim in section.claims:
+        for claim, following in zip_longest(section.claims, section.claims[1:]):
+            # The next sentence may need this one for its subject.
+            needed = (
+                following
+                and not language.terms(following.text.partition(" ")[0])
+                and not names(following.text, language)
+            )
             if claim.shape == "row":
                 claims.append(claim)
-            elif not repeats(claim, told, notebook.question.language, REPEATS):
+            elif needed or not repeats(claim, told, language, REPEATS):
                 claims.append(claim)
                 told.append(claim)
         claims = claims[:SHORT_SECTION] if length == "short" and claims and claims[0].shape != "row" else claims

@@ -24,17 +24,19 @@ SAYS_SOMETHING = 5.0  # the weight of the words that a sentence must add to the 
 
 async def choose_facts(tools: Tools, notebook: Notebook, focus: Focus) -> list[Passage]:
     """Facts that no other section has, in reading order. A faster model gets more of them."""
-    embedder = await tools.meaning()
+    embedder, checker = await tools.meaning(), await tools.checker(notebook.question.language)
     others = [other for other in notebook.areas.values() if other is not focus and other.priority]
     said = [text for other in [one for one in others if one.said][-REMEMBERED:] for text in other.said]
     rivals = [other.title for other in others if not other.said and other.state != "done"][:4]
     most = round(FACTS.get(tools.settings.length, USUAL_FACTS) * min(2, max(1, tools.budget / 300) ** 0.4))
 
+    unfit = checker.is_chatter if checker else None
+
     def choose() -> list[Passage]:
         facts = Facts(notebook.question, focus.query or focus.title, notebook.index, embedder)
         if not facts.has_sources(focus.title):
             return []
-        chosen = facts.choose(focus.title, most, said, rivals, tools.reranker, narrow=focus.cycle > 1)
+        chosen = facts.choose(focus.title, most, said, rivals, tools.reranker, narrow=focus.cycle > 1, unfit=unfit)
         fitting = pack((Passage((one,)) for one in chosen), tools.room(ROOM * most / USUAL_FACTS))
         return [Passage((one,)) for one in facts.in_order(one.sentences[0] for one in fitting)]
 
@@ -51,16 +53,20 @@ async def write_section(
     facts = [passage.sentences[0] for passage in passages]
     known = {*question.weights, *brief.language.terms(area)}
 
+    def is_filler(text: str) -> bool:
+        return (
+            sum(weight for term, weight in brief.language.weights(text).items() if term not in known) < SAYS_SOMETHING
+        )
+
     async def vet(claim: Claim) -> Claim | None:
-        adds = sum(weight for term, weight in brief.language.weights(claim.text).items() if term not in known)
-        filler = claim.shape == "sentence" and (adds < SAYS_SOMETHING or claim.kind in ("inference", "framing"))
-        return None if filler and claim.kind != "quoted" else _named(claim, facts)
+        idle = claim.kind in ("inference", "framing") or (claim.kind == "written" and is_filler(claim.text))
+        return None if idle and claim.shape == "sentence" else _named(claim, facts)
 
     async def mend(text: str) -> Claim | None:
         source = draft.drawn_from(text)
-        return quoted(source) if source else None
+        return quoted(source) if source and not is_filler(text) else None
 
-    draft = Draft(tools, passages, brief.language, vet, mend=mend, as_prose=not brief.wishes)
+    draft = Draft(tools, passages, brief.language, vet, mend=mend, as_prose=not brief.wishes, singly=True)
     if passages and use_model:
         length = 20 + int(sum(tokens(one.reading) for one in facts) * 0.85)
         await draft.write(lambda shown: prompts.section(question, brief, area, shown, length), f"write “{area}”")

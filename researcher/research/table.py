@@ -17,16 +17,17 @@ from ..results import Claim, LeftOut, cells_of, row_of
 from ..retrieve.passages import Sentence, sentences
 from ..retrieve.question import Question
 from ..retrieve.rank import Passage, likeness
-from ..retrieve.standalone import length_in_words, quality
+from ..retrieve.standalone import has_named_columns, length_in_words, quality
 from ..util.text import one_line
 from ..verify import statements
 from ..verify.verifier import Verifier
 from . import prompts
 
-BLOCKS, RERANKED = 12, 10  # for one cell
+BLOCKS, CANDIDATES, RERANKED = 12, 60, 10  # for one cell
+COLUMN_SUITS = 0.4  # the least likeness between an aspect and the name of a source's column
 # The least for a cell's evidence: its relevance, plus ten times its likeness to the aspect. Lower fills more cells,
 # some beside the point.
-RELEVANT = 4.0
+RELEVANT = 5.0
 SHORT_ENOUGH, LONGEST_CELL = 14, 32  # words of a quote that is used as it is, and of one used when shortening fails
 
 Place = tuple[str, str]  # a thing, and an aspect of it
@@ -90,29 +91,43 @@ async def fill_table(tools: Tools, notebook: Notebook, brief: Brief) -> Result |
 async def _evidence(
     tools: Tools, notebook: Notebook, place: Place, things: Sequence[str], used: set[str]
 ) -> Sentence | None:
-    """The stored sentence about this thing that best speaks to this aspect of it, other than those `used`."""
+    """The stored sentence about this thing that best speaks to this aspect of it, other than those `used`.
+
+    If it is a table's row, its `about` is the one column that is wanted.
+    """
     (thing, aspect), language = place, notebook.question.language
     query = Question(f"{thing} {aspect}", language)
     embedder, reranker = await tools.rankers(query)
+    checker = await tools.checker(language)
     others = {term for other in things if other != thing for term in language.terms(other)}
     own = set(language.terms(thing)) - others or set(language.terms(thing))
 
+    def is_about(one: Sentence) -> bool:
+        """It names the thing; or else its heading or the start of its title does, and it names no other."""
+        if one.text[0] == "|":
+            return own <= one.terms and has_named_columns(one.reading)
+        above = {*language.terms(one.block.heading), *language.terms(one.block.title)[: len(own) + 1]}
+        return quality(one) > 0 and (own <= one.terms or (own <= above and others.isdisjoint(one.terms - own)))
+
     def find() -> Sentence | None:
         blocks = notebook.index.search(query.text, language, BLOCKS)
-        pages = dict.fromkeys(block.url for block in blocks)
-        blocks += [notebook.index.blocks(url, thing, language, 10**6)[0] for url in list(pages)[:3]]  # their openings
-        said = (one for block in dict.fromkeys(blocks) for one in sentences(block, language) if one.text not in used)
-        about = [one for one in said if is_about(one) and (quality(one) or one.text[0] == "|")]
-        texts = {one: Passage((one,)).headed for one in about[:30] + about[30:][-15:]}
+        pages = list(dict.fromkeys(block.url for block in blocks))[:3]
+        openings = [block for url in pages for block in notebook.index.blocks(url, thing, language, 10**6)[:1]]
+        said = (one for block in dict.fromkeys([*openings, *blocks]) for one in sentences(block, language))
+        about = [one for one in said if one.text not in used and is_about(one)][:CANDIDATES]
+        texts = {one: f"{thing}: " * (not own <= one.terms) + Passage((one,)).headed for one in about}
         near = dict(zip(texts, likeness(aspect, list(texts.values()), language, embedder), strict=True))
-        best = sorted(near, key=lambda one: -near[one])[:RERANKED]
-        named = {one: f"{thing}: " * (not own <= one.terms) + texts[one] for one in best}
-        scores = {one: 10 * near[one] + (reranker.relevance(query.text, named[one]) if reranker else 0) for one in best}
-        return max((one for one in best if scores[one] >= RELEVANT), key=scores.__getitem__, default=None)
-
-    def is_about(one: Sentence) -> bool:
-        """One that names only the other things is about those, whatever its heading says."""
-        return own <= one.terms or (own <= one.context and others.isdisjoint(one.terms - own))
+        scores = {
+            one: 10 * near[one] + (reranker.relevance(query.text, texts[one]) if reranker else RELEVANT / 2)
+            for one in sorted(near, key=lambda one: -near[one])[:RERANKED]
+        }
+        fit = (one for one in sorted(scores, key=lambda one: -scores[one]) if scores[one] >= RELEVANT)
+        best = next((one for one in fit if not (checker and checker.is_chatter(one))), None)
+        if not best or best.text[0] != "|":
+            return best
+        columns = best.reading.split("; ")  # of a table's row, only the column that suits the aspect
+        suits = likeness(aspect, [column.partition(": ")[0] for column in columns], language, embedder)
+        return replace(best, about=columns[suits.index(max(suits))]) if max(suits) >= COLUMN_SUITS else None
 
     return await asyncio.to_thread(find)
 
@@ -121,11 +136,12 @@ async def _word(
     tools: Tools, brief: Brief, thing: str, evidence: dict[str, Sentence], left_out: list[LeftOut]
 ) -> dict[str, Claim]:
     """Each cell, by aspect: its sentence shortened by the model and checked, or else quoted. Raises ModelError."""
-    sizes = {aspect: length_in_words(one.reading) for aspect, one in evidence.items()}
+    texts = {aspect: one.about or one.reading for aspect, one in evidence.items()}
+    sizes = {aspect: length_in_words(text) for aspect, text in texts.items()}
     worded = {
-        aspect: Claim(f"“{one.reading}”", "quoted", (one.quote,))
+        aspect: Claim(f"“{texts[aspect]}”", "quoted", (one.quote,))
         for aspect, one in evidence.items()
-        if sizes[aspect] <= LONGEST_CELL and "|" not in one.reading
+        if sizes[aspect] <= LONGEST_CELL and "|" not in texts[aspect]
     }
     long = {aspect: Passage((one,)) for aspect, one in evidence.items() if sizes[aspect] > SHORT_ENOUGH}
     if not long or not tools.model or not (checker := await tools.checker(brief.language, list(long.values()))):

@@ -7,7 +7,7 @@ shortlist, and the small models then judge how well each sentence suits the ques
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -99,14 +99,16 @@ class Facts:
         reranker: Reranker | None = None,
         *,
         narrow: bool = False,
+        unfit: Callable[[Sentence], bool] | None = None,
     ) -> list[Sentence]:
         """The best facts for an area, best first. `said` has been told already; `rivals` are the areas yet to come.
 
-        A `narrow` area is one case or detail, so only what speaks directly to its query will do.
+        A `narrow` area is one case or detail, so only what speaks directly to its query will do. `unfit` is a
+        slow test, which is made only of those about to be chosen.
         """
         told = [frozenset(self._language.terms(text)) for text in said]
         counts = Counter(term for terms in [*told, *[self._question.weights] * 3] for term in terms)
-        named = self._named.intersection(self._language.terms(area))  # a fact that names none of these is on another
+        named = self._names_in(area)  # a fact with none of these is about something else
         fresh = [fact for fact in self._facts if not named or named & (fact.terms | fact.sentence.context)]
         fresh = [fact for fact in fresh if not _repeats(fact, told)]
         size = SHORTLIST + 2 * most
@@ -125,7 +127,7 @@ class Facts:
         chosen: list[Sentence] = []
         while best and len(chosen) < most:
             best.remove(fact := max(best, key=score))
-            if not _repeats(fact, told):
+            if not _repeats(fact, told) and not (unfit and unfit(fact.sentence)):
                 chosen.append(fact.sentence)
                 told.append(fact.terms)
                 counts.update(fact.terms)
@@ -145,6 +147,15 @@ class Facts:
         new = {span: [term for term in language.terms(span) if term not in known] for span in counts}
         scores = {span: counts[span] * max(map(language.weight, terms)) ** 2 for span, terms in new.items() if terms}
         return sorted((span for span in scores if counts[span] > 1), key=lambda span: -scores[span])
+
+    def _names_in(self, area: str) -> set[str]:
+        """Those that the pages treat as names, and those with capitals, unless every word of the title has one."""
+        language = self._language
+        in_sentence_case = any(word.islower() and language.terms(word) for word in area.split())
+        own = [
+            term for name in names(f"The {area[:1].lower()}{area[1:]}", language) for term in name
+        ] * in_sentence_case
+        return {*own, *self._named.intersection(language.terms(area))}
 
     def _gain(self, fact: Fact, said: Counter[str]) -> float:
         new: float = sum(self._worth[term] * 0.3 ** min(3, said.get(term, 0)) for term in fact.terms)

@@ -23,7 +23,6 @@ OPENING = 2500  # characters in which a page says what it is about
 
 @dataclass(frozen=True)
 class NearPage:
-    title: str
     nearness: float  # 1 for the nearest
     sentences: list[Sentence]
     opening: str
@@ -58,5 +57,5 @@ def near_pages(
         if scores[url] >= LEAST * top:
             blocks = index.blocks(url, " ".join(one.text for one in asked), language, BLOCKS_PER_PAGE)
             said = [sentence for block in blocks for sentence in sentences(block, language)]
-            pages.append(NearPage(best[url][0].title, scores[url] / top, said, openings[url], on_subject[url]))
+            pages.append(NearPage(scores[url] / top, said, openings[url], on_subject[url]))
     return pages

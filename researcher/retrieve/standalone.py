@@ -33,7 +33,7 @@ def with_subject(sentence: Sentence, names: dict[str, float], asked: frozenset[s
     for heading in reversed(sentence.block.heading.split(" > ")):
         heading = re.sub(r"^\W*\d{1,2}[.):]? +|[“”]|[^\w)]+$", "", heading)
         named = (names.keys() & re.findall(r"\w+", heading)) - set(titled)
-        if named and len(heading.split()) <= 5 and not ADDRESS.search(heading):
+        if 0 < len(heading.split()) <= min(5, 2 * len(named)) and not ADDRESS.search(heading):
             return sentence if any(name in sentence.text for name in named) else replace(sentence, about=heading)
     name = " ".join(dict.fromkeys(word for word in titled if names[word] >= DWELLS))
     terms = set(sentence.language.terms(name))
@@ -41,7 +41,7 @@ def with_subject(sentence: Sentence, names: dict[str, float], asked: frozenset[s
     return replace(sentence, about=name) if names_nothing and terms and terms.isdisjoint(asked) else sentence
 
 
-def _has_named_columns(row: str) -> bool:
+def has_named_columns(row: str) -> bool:
     """Columns with no names, or with the same one, can't be told apart."""
     columns = re.findall(r"(?:^|; )([^;:]+): ", row)
     return 0 < len(columns) == len(set(columns))
@@ -56,7 +56,7 @@ def quality(sentence: Sentence) -> float:
     if text[0].islower() or text[0] in "*[(" or ending in "?？:…" or text.endswith("...") or ADDRESS.search(text):
         return 0.0
     is_row = sentence.text[0] == "|"
-    if text.count("(") != text.count(")") or (is_row and not _has_named_columns(text)):
+    if text.count("(") != text.count(")") or (is_row and not has_named_columns(text)):
         return 0.0
     score = (1.0 if ending in ".。" else 0.5 if is_row else 0.25) * (1.3 if sentence.opens_line else 1)
     score *= 1.2 if re.search(r"\d", text) else 1

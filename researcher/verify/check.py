@@ -25,6 +25,7 @@ SURER, OWN_WORDS = 0.995, 0.85  # the same for a claim that has less than this s
 PARTIAL = 0.55  # the share of a failed claim's words that its source must have for it to be "partial"
 CLOSE_REWRITE = 0.45  # a claim with this share of one sentence's words is tested for a dropped qualifier
 EMPHATIC, EMPHATIC_LOSS = 0.75, 0.15  # see `_overstates`
+CHATTER = 0.5
 MAX_CLAIM = 1000  # characters; the model reads about twice that, the source included
 # The model is least reliable on a denial that the source doesn't spell out, so there it has to be sure.
 _NOT = re.compile(r"\b(not|never|no)\b|n['’]t\b", re.IGNORECASE)
@@ -117,6 +118,10 @@ class Checker:
         odds = np.exp(self._network.run((premise, claim)))
         entailed, _, contradicted = (odds / odds.sum()).tolist()
         return entailed, contradicted
+
+    def is_chatter(self, sentence: Sentence) -> bool:
+        """Whether a page is only pointing its reader onwards, as in an introduction or an advertisement."""
+        return self.chances(sentence.reading, "The reader is invited to read or learn more.")[0] > CHATTER
 
     def _overstates(self, claim: str, support: Sequence[Sentence], language: Language) -> bool:
         """Whether a close rewrite of one sentence drops a limit such as "in mice" or "may", or makes a link a cause.

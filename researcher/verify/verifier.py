@@ -32,7 +32,11 @@ SOURCED = 0.4  # the share of a last clause's words that its source must have, o
 
 
 class Verifier:
-    def __init__(self, checker: Checker, evidence: Sequence[Sentence], model: MeteredModel) -> None:
+    def __init__(
+        self, checker: Checker, evidence: Sequence[Sentence], model: MeteredModel, *, singly: bool = False
+    ) -> None:
+        """With `singly`, a sentence must rest on one sentence of the evidence and its neighbours, and splice none."""
+        self._singly = singly
         self.writing: asyncio.Task[Any] | None = None  # the model's reply, which a second opinion has to wait for
         self._checker = checker
         self._evidence = evidence
@@ -43,7 +47,7 @@ class Verifier:
     async def check(self, text: str) -> Check:
         if ADDRESS.search(text):
             return Check("unsupported", 0.0, "it holds an address")
-        check = await _timed(self._checker.check, text, self._evidence)
+        check = await _timed(self._checker.check, text, self._candidates(text))
         if not check.sure and (await _timed(self._checker.chances, text, "The notes do not say."))[0] > ABSTAINS:
             return Check("unsupported", 0.0, NO_ANSWER)
         if check.reason or check.sure:
@@ -52,6 +56,12 @@ class Verifier:
             await asyncio.wait([self.writing])
         agreed = await _or_no(opinion.supports(self.model, premise_of(with_neighbours(check.support)), text))
         return check if agreed else _refused(check, "it is in doubt, and the model didn't confirm it")
+
+    def _candidates(self, text: str) -> Sequence[Sentence]:
+        if not self._singly or self._checker.multilingual:  # across languages, words can't tell which one it is
+            return self._evidence
+        weights = self._checker.language(text).weights(text)
+        return sorted(self._evidence, key=lambda one: -sum(weights.get(term, 0) for term in one.terms))[:1]
 
     async def sentence(self, text: str, *, follows: bool) -> tuple[str, Check]:
         """The sentence and its check. If only its later clauses fail, it is returned without them."""
@@ -76,7 +86,7 @@ class Verifier:
     def _is_unsourced(self, clause: str, text: str) -> bool:
         """Whether most of a clause's words are missing from what the whole sentence could rest on."""
         language = self._checker.language(text)
-        premise = premise_of(with_neighbours(find_support(text, self._evidence, language)))
+        premise = premise_of(with_neighbours(find_support(text, self._candidates(text), language)))
         weights, known = language.weights(clause), frozenset(language.terms(premise))
         found = sum(weight for term, weight in weights.items() if has_term(term, known))
         return not self._checker.multilingual and len(weights) > 2 and found < SOURCED * sum(weights.values())
