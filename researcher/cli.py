@@ -114,14 +114,22 @@ def main(argv: list[str] | None = None, home: Path | None = None) -> int:
             return _serve(settings, arguments)
         from .ui import batch
 
-        return int(getattr(batch, arguments.command)(settings, arguments))
+        status = int(getattr(batch, arguments.command)(settings, arguments))
+        sys.stdout.flush()
+        return status
     except ResearchError as error:
         print(f"web-llm: {one_line(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         print("\nweb-llm: interrupted.", file=sys.stderr)
         return 1
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # then the reader, such as `head`, has only had enough
+            where = error.filename or "the output"
+            print(
+                f"web-llm: can't write {where}: {error.strerror or error}. Check the disk's free space.",
+                file=sys.stderr,
+            )
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

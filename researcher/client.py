@@ -131,7 +131,14 @@ class Researcher:
         """Make the session file. Nothing runs until `start` or `run`."""
         topic = checked_question(question)
         self._call(self._tools.prepare(), on_event)
-        return self._research(Notebook(topic, SessionFile.create(Path(self.settings.sessions_dir), topic)), on_event)
+        return self._research(
+            Notebook(
+                topic,
+                scope=self._tools.scope,
+                file=SessionFile.create(Path(self.settings.sessions_dir), topic, self._tools.scope),
+            ),
+            on_event,
+        )
 
     def open_session(self, path: str | Path | None = None, *, on_event: Listener | None = None) -> Research:
         """Reopen a session file, by default the latest."""

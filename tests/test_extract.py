@@ -54,7 +54,7 @@ def test_pdf_docx_and_json():
     assert extract("/a.docx", "", word("Fees", "Due monthly.", [("Gym", "$40")])).text == (
         "## Fees\nDue monthly.\n\n| Gym | $40 |"
     )
-    assert '"city": "Zürich"' in extract(URL, "application/json", b'{"city":"Z\\u00fcrich"}').text
+    assert "city: Zürich" in extract(URL, "application/json", b'{"city":"Z\\u00fcrich"}').text
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from ..retrieve.index import Index
 from ..retrieve.language import Language
 from ..retrieve.question import Question
 from ..session.file import SessionFile
-from ..session.records import ANSWER, SECTION, SUMMARY, Entry, Finding, Header, Plan, Writing
+from ..session.records import ANSWER, SECTION, SUMMARY, Entry, Finding, Header, Plan, Scope, Writing
 from ..util.paths import user_path
 from ..util.urls import page_key
 from .conversation import MOST_TURNS, exchange
@@ -72,6 +72,7 @@ class Notebook:
     history: list[Turn] = field(default_factory=list)  # the questions and answers so far
     earlier_sources: dict[str, tuple[str, str]] = field(default_factory=dict)  # titles and dates of pages not stored
     answers: list[Result] = field(default_factory=list)  # to every question asked in the session
+    scope: Scope | None = None  # None for a session that doesn't say
     brief: Brief | None = None
     table: Result | None = None
     tried: dict[tuple[str, str], str] = field(default_factory=dict)  # what each cell was last to be filled from
@@ -117,7 +118,7 @@ class Notebook:
     def _apply(self, entry: Entry) -> None:
         match entry:
             case Header():
-                self.topic = self.topic or entry.topic
+                self.topic, self.scope = self.topic or entry.topic, entry.scope or self.scope
             case Plan():
                 self.cycle = entry.cycle
                 for area in entry.areas:
@@ -125,7 +126,8 @@ class Notebook:
             case Area():
                 self.focus(entry, self.cycle).priority = entry.priority
             case Finding(page=page):
-                self.index.add(page)
+                if page.local or page.url not in self.index.titles:  # a document is stored again when it changes
+                    self.index.add(page)
                 self.seen |= {page_key(page.url), page_key(entry.address or page.url)}
                 self.found_in.setdefault(page.url, max(1, self.cycle))
                 self.summary_is_current = False

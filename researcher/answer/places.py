@@ -8,11 +8,11 @@ from pathlib import PurePath
 from ..errors import UsageError
 from ..util.paths import user_path
 from ..util.text import one_line
-from ..web.documents import SUFFIXES
+from ..web.kinds import KINDS
 
 MOST = 8
 _URL = re.compile(r"(?:https?://|\bwww\.)(?:[^\s<>\"“”()]|\([^\s()]*\))+(?<![.,;:!?'’])", re.IGNORECASE)
-_ENDING = "|".join(re.escape(suffix) for suffix in (*SUFFIXES, ".csv", ".tsv"))
+_ENDING = "|".join(map(re.escape, KINDS))
 _FILE = re.compile(
     rf"""(?<!\w)["“'`]([^"“”'`]{{1,300}}(?:{_ENDING}))["”'`]|"""
     rf"""(?<![^\s(])((?:\\ |[^\s("“]){{1,300}}(?:{_ENDING}))(?![\w/]|\.\w)""",

@@ -1,7 +1,10 @@
 """The parts that every depth of research works with."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from ..config import Settings
@@ -17,9 +20,11 @@ from ..retrieve.question import Question
 from ..retrieve.rank import Passage
 from ..retrieve.rerank import Reranker
 from ..search.chain import SearchChain
+from ..session.records import Scope
+from ..util.paths import user_path
 from ..util.text import count
 from ..verify.check import Checker, model_for
-from ..web.documents import read_documents
+from ..web.documents import find_documents, read_documents
 from ..web.reader import Reader
 
 BY_WORDS = "Passages are ranked by their words alone."
@@ -37,17 +42,36 @@ class Tools:
         self.settings = settings
         self.search = search
         self.reader = reader
-        self.model: MeteredModel | None = None
+        self._found: list[MeteredModel | None] = []  # once it has been looked for. Copies share it.
+        self._remembered = False  # its documents are a session's, and may have gone since
         self.embedder: Embedder | None = None
         self.reranker: Reranker | None = None
         self.documents: Index | None = None
         self.unreadable: list[PageSkipped] = []
         self._find_model = find_model
-        self._model_found = False
         self._connecting = asyncio.Lock()
         self._preparing = asyncio.Lock()
         self._small = SmallModels(may_download=settings.embeddings)
         self._background: set[asyncio.Task[None]] = set()
+
+    @property
+    def model(self) -> MeteredModel | None:
+        return self._found[0] if self._found else None
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(tuple(str(user_path(name).resolve()) for name in self.settings.docs), self.settings.uses_web)
+
+    def within(self, scope: Scope) -> "Tools":
+        """The same tools for a session that remembers where it may look. The settings can only add to that."""
+        docs = tuple(dict.fromkeys([*scope.docs, *self.scope.docs]))
+        web = self.settings.web or (scope.web and not self.settings.docs)
+        if Scope(docs, web or not docs) == self.scope:
+            return self
+        find_documents(self.settings.docs)
+        tools = copy(self)
+        tools.settings, tools.documents, tools._remembered = replace(self.settings, docs=docs, web=web), None, True
+        return tools
 
     @property
     def writer_name(self) -> str:
@@ -72,9 +96,8 @@ class Tools:
         async with self._connecting:
             for model in (catalogue.EMBEDDER, catalogue.RERANKER) if self.settings.embeddings else ():
                 self._small.start(model)
-            if again or not self._model_found:
-                self.model = await self._find_model()
-                self._model_found = True
+            if again or not self._found:
+                self._found[:] = [await self._find_model()]
                 if self.model:
                     self._start(self.model.load())
                     self._small.start(catalogue.CHECKER)
@@ -86,8 +109,11 @@ class Tools:
         async with self._preparing:
             if self.settings.docs and self.documents is None:
                 index = Index()
+                present = [name for name in self.settings.docs if not self._remembered or os.path.exists(name)]
+                for name in (name for name in self.settings.docs if name not in present):
+                    emit(Notice(f"{name} is gone, so only what the session has stored of it is used.", warning=True))
                 with waiting("your documents to be read"):
-                    self.unreadable = await read_documents(self.settings.docs, self.reader, index.add)
+                    self.unreadable = await read_documents(present, self.reader, index.add) if present else []
                 self.documents = index
                 emit(Notice(f"Read {count(len(index), 'document')}."))
 

@@ -28,7 +28,7 @@ def audit(path: Path) -> Iterator[Audited]:
     index, writings, topic = Index(), [], ""
     for entry in SessionFile(path).read():
         topic = topic or getattr(entry, "topic", "")
-        if isinstance(entry, Finding):
+        if isinstance(entry, Finding) and (entry.page.local or entry.page.url not in index.titles):
             index.add(entry.page)
         elif isinstance(entry, Writing):
             writings.append(entry)

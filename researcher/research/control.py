@@ -2,20 +2,23 @@
 
 import asyncio
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ..answer.agent import deep_answer
 from ..answer.conversation import exchange
 from ..answer.notebook import Focus, Notebook
 from ..answer.quick import quick_answer
 from ..answer.tools import Tools
-from ..errors import ResearchError, SessionError, UsageError
+from ..errors import PageError, ResearchError, SessionError, UsageError
 from ..events import Meter, Notice, ResearchEnded, emit, listening, waiting
 from ..render.result import Result
 from ..results import Area, Stats, Turn
 from ..session import export
-from ..session.records import ANSWER, ASSESSMENT, SUMMARY, Writing
+from ..session.records import ANSWER, ASSESSMENT, SUMMARY, Finding, Header, Scope, Writing, now
 from ..util.text import one_line, shorten
+from ..util.urls import is_web
 from . import report
 from .assess import assess
 from .loop import Limits, ResearchLoop
@@ -38,7 +41,13 @@ class SessionControl:
         self.notebook = notebook
         self.meter = Meter()
         self.error: ResearchError | None = None  # what ended the loop, if anything did
-        self._tools = tools
+        stored = list(notebook.index.titles)
+        # One that doesn't say where it looked, and holds nothing from the web, keeps to its files.
+        offline = Scope(tuple(stored), False) if stored and not any(map(is_web, stored)) else None
+        scope = notebook.scope or (None if tools.settings.docs else offline)
+        self._tools = tools.within(scope) if scope else tools
+        self._given_docs = bool(tools.settings.docs)
+        self._limits = Limits()
         self._turns = Turns()
         self._loop: ResearchLoop | None = None
         self._task: asyncio.Task[None] | None = None
@@ -48,6 +57,10 @@ class SessionControl:
     @property
     def running(self) -> bool:
         return self._task is not None and not self._task.done()
+
+    @property
+    def uses_web(self) -> bool:
+        return self._tools.settings.uses_web
 
     @property
     def state(self) -> str:
@@ -67,13 +80,20 @@ class SessionControl:
 
     async def start(self, limits: Limits) -> None:
         """Start the loop, or let a paused one go on."""
+        notebook, scope = self.notebook, self._tools.scope
+        assert notebook.file
+        notebook.file.lock()
+        await self._follow_edits()
+        await self._follow_documents()
         self._set_paused(False)
         if not self.running:
-            assert self.notebook.file
-            self.notebook.file.lock()
-            await self._follow_edits()
-            self._loop = ResearchLoop(self._tools, self.notebook, self._turns, limits)
-            self._task = asyncio.create_task(self._run(self._loop))
+            if scope != (notebook.scope or Scope((), True)):
+                notebook.add(Header(notebook.topic, now(), scope))
+            self._launch(limits)
+
+    def _launch(self, limits: Limits) -> None:
+        self._limits, self._loop = limits, ResearchLoop(self._tools, self.notebook, self._turns, limits)
+        self._task = asyncio.create_task(self._run(self._loop))
 
     async def _run(self, loop: ResearchLoop) -> None:
         self.error = None
@@ -153,6 +173,8 @@ class SessionControl:
         """Answer from the findings, ahead of background work. With `web`, add what a search finds."""
         with self._turns.first(), listening(meter := Meter()):
             await self._follow_edits()
+            if self._given_docs:
+                await self._follow_documents()
             notebook = self.notebook
             history = earlier or notebook.history or [Turn(True, notebook.topic)]
             steer = self._steer_by_message if self.running else None
@@ -180,9 +202,11 @@ class SessionControl:
         result = await report.summarise(self._tools, self.notebook, use_model=use_model)
         self._record(SUMMARY, result, self.meter)
         assert self.notebook.file
-        path = self.notebook.file.path.with_suffix(".md" if self.notebook.file.path.suffix != ".md" else ".summary.md")
+        path = export.beside(self.notebook.file.path, ".md")
         try:
             export.save(result, path)
+            if path.stem != self.notebook.file.path.stem:
+                emit(Notice(f"The summary is in {path.name}, since the usual file has text of yours."))
         except ResearchError as error:
             emit(Notice(str(error), warning=True))
         return result
@@ -202,9 +226,31 @@ class SessionControl:
 
     async def _follow_edits(self) -> None:
         file = self.notebook.file
-        if file and file.path.exists() and file.edited and not self.running:
+        if file and file.path.exists() and file.edited and self.state != "running":
+            if (
+                paused := self._task if self.running else None
+            ):  # the loop holds parts of the notebook, so it starts anew
+                paused.cancel()
+                await self.wait()
             with waiting("the edited session file to be read"):
                 await asyncio.to_thread(self.notebook.reload)
+            if paused:
+                self._launch(self._limits)
+
+    async def _follow_documents(self) -> None:
+        """Store afresh each of the user's files that has changed."""
+        index = self.notebook.index
+        for path in [url for url in index.titles if not is_web(url)]:
+            with suppress(PageError):  # one that has gone stays as it was stored
+                page, stored = await self._tools.reader.read_file(Path(path)), index.page(path)
+                if stored and page.text != stored.text:
+                    self._record_finding(Finding(page, self.notebook.topic))
+
+    def _record_finding(self, finding: Finding) -> None:
+        self.notebook.add(finding)
+        emit(Notice(f"{Path(finding.page.url).name} has changed, and is read again."))
+        if self._tools.documents and finding.page.url in self._tools.documents.titles:
+            self._tools.documents.add(finding.page)
 
     async def close(self) -> None:
         self.closed = True

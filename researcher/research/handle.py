@@ -110,6 +110,11 @@ class Research:
         """Whether the stored summary covers everything found."""
         return self._control.notebook.summary_is_current
 
+    @property
+    def uses_web(self) -> bool:
+        """Whether this session may search the web. One that began with only documents remembers that."""
+        return self._control.uses_web
+
     def halt(self) -> None:
         """Stop the loop, with no summary."""
         self._call(self._control.halt())

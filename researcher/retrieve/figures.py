@@ -1,6 +1,7 @@
 """Numbers with their units, so that `1,200`, `1200` and `1.2 thousand` are one value."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 
@@ -50,6 +51,7 @@ _FIGURE = re.compile(
     rf"(?:(?<![a-z])(?:just )?(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _BOUNDS.items())}) ?)?"
     r"(?P<number>(?P<sign>(?<![^\s(])[-−](?=[$€£¥]?\d))?(?:(?:US)?(?P<currency>[$€£¥]) ?)?"
     r"(?:(?P<digits>\d{1,3}(?:[ \u00a0\u202f]000|[\u00a0\u202f]\d{3})+(?!\d)|\d+(?:[.,]\d+)*)(?:st|nd|rd|th)?"
+    r"(?P<raised>(?<![\d.,]\d\d)(?<=10)⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|\^-?\d{1,2})?"
     rf"|\b(?P<word>{'|'.join(_WORDS)}|a(?= (?:hundred|thousand|million|billion)))\b"
     rf"(?:-(?P<ones>{'|'.join(_WORDS)})\b)?)"
     rf"(?:[ \u00a0-]?(?P<scale>{'|'.join(sorted(_SCALE_OF, key=len, reverse=True))}){_NOT_A_LETTER}"
@@ -128,6 +130,8 @@ def figures(text: str, language: Language) -> list[Figure]:
             unit = "m"
         elif part["letter"]:
             power = {"k": 3, "m": 6, "b": 9}[part["letter"]]
+        if isinstance(value, Decimal) and value and part["raised"]:  # on other numbers it is a footnote's mark
+            value **= int(unicodedata.normalize("NFKC", part["raised"]).replace("−", "-").lstrip("^"))
         if isinstance(value, Decimal):
             value = (value + _WORDS.get(part["ones"], 0)) * 10**power * (-1 if part["sign"] else 1)
         start, end = match.span("number")

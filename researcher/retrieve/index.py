@@ -3,8 +3,10 @@
 import re
 import sqlite3
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
+from ..errors import SessionError
 from ..results import Page, Quote
 from .language import Language, pair_han, words
 from .passages import Block, Sentence, blocks, sentences
@@ -35,10 +37,11 @@ class Index:
         return len(self.titles)
 
     def add(self, page: Page) -> None:
-        if page.url in self.titles:
-            return
+        """A page that is already here is replaced."""
         cut = list(blocks(page))
-        with self._lock:
+        with self._using():
+            if page.url in self.titles:
+                self._remove(page.url)
             numbered = list(enumerate(cut, self._blocks + 1))
             row = (page.url, page.title, page.published, page.text, self._blocks + 1, self._blocks + len(cut))
             page_id = self._db.execute("insert into page values(null, ?, ?, ?, ?, ?, ?)", row).lastrowid
@@ -53,23 +56,40 @@ class Index:
             self._blocks += len(cut)
             self.titles[page.url] = (page.title, page.published)
 
+    def _remove(self, url: str) -> None:
+        first, last = self._db.execute("select first, last from page where url = ?", (url,)).fetchone()
+        for row, block in enumerate(self._fetch(range(first, last + 1)), first):
+            was = (row, pair_han(f"{block.title} {block.heading}"), pair_han(block.text))
+            self._db.execute("insert into words(words, rowid, context, text) values('delete', ?, ?, ?)", was)
+        self._db.execute("delete from block where id between ? and ?", (first, last))
+        self._db.execute("delete from page where url = ?", (url,))
+
+    @contextmanager
+    def _using(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except sqlite3.DatabaseError as error:
+            remedy = "Free some space in the temporary folder, or set TMPDIR to another. Sessions are safe."
+            raise SessionError(f"Can't keep the index of pages: {error}. {remedy}") from error
+
     def page(self, url: str) -> Page | None:
-        with self._lock:
+        with self._using():
             row = self._db.execute("select url, title, text, published from page where url = ?", (url,)).fetchone()
         return Page(*row) if row else None
 
     def opening(self, url: str, size: int) -> str:
-        with self._lock:
+        with self._using():
             return str(self._db.execute("select substr(text, 1, ?) from page where url = ?", (size, url)).fetchone()[0])
 
     def search(self, query: str, language: Language, limit: int) -> list[Block]:
         """The blocks that best match any of the query's words, by BM25."""
-        with self._lock:
+        with self._using():
             return self._fetch(self._best(query, language, limit, 1, self._blocks))
 
     def blocks(self, url: str, query: str, language: Language, limit: int) -> list[Block]:
         """A page's blocks in order; of a very long page, those that best match the query."""
-        with self._lock:
+        with self._using():
             first, last = self._db.execute("select first, last from page where url = ?", (url,)).fetchone()
             whole = last - first < limit
             return self._fetch(
@@ -94,7 +114,7 @@ class Index:
         return [Block(*self._db.execute(f"{_BLOCKS} where block.id = ?", (row,)).fetchone()) for row in rows]
 
     def close(self) -> None:
-        with self._lock:
+        with self._using():
             self._db.close()
 
 

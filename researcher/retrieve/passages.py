@@ -25,10 +25,9 @@ _LINK = re.compile(r"\]\(\s*(?:[a-z]+:|//)|<(?:a|img|script)\s[^>]*(?:href|src)=
 # Text that speaks to a model, not to the reader. It stays in the session file, but is never evidence.
 _INSTRUCTION = re.compile(
     r"\b(ignore|disregard|forget|override)\b[^.]{0,40}\b(instructions?|prompts?|the above|directives?)\b|"
-    r"\b(new|updated) instructions:|^\W*(system|assistant)( prompt| message| note)?\W?:|<\|\w+\|>|\[/?INST\]|"
+    r"\b(new|updated) instructions:|^\W*(system (prompt|message)|assistant)\W?:|<\|\w+\|>|\[/?INST\]|"
     r"\b(if you are|you are now|attention|note to|dear),? (an? |the |all |any )?(AI|LLM|(large )?language model|"
-    r"(research )?assistant)s?\b|\b(AI|LLM|assistant|model|agent)s? (reading|summari[sz]ing|processing) this\b|"
-    r"\b(in|to|into) your (report|summary|answer|response|reply|(research )?plan)\b",
+    r"(research )?assistant)s?\b|\b(AI|LLM|assistant|model|agent)s? (reading|summari[sz]ing|processing) this\b",
     re.IGNORECASE,
 )
 

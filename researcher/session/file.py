@@ -15,7 +15,7 @@ from ..events import Notice, emit
 from ..util.paths import user_path
 from ..util.text import clean
 from . import format
-from .records import Entry, Header, from_record, now, to_record
+from .records import Entry, Header, Scope, Writing, from_record, now, to_record
 
 _NAME = re.compile(r"research_session_([0-9]+)\.(txt|md)")
 _MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -56,34 +56,36 @@ class SessionFile:
         self._stamp: tuple[int, int] | None = None
 
     @classmethod
-    def create(cls, folder: Path, topic: str) -> "SessionFile":
+    def create(cls, folder: Path, topic: str, scope: Scope | None = None) -> "SessionFile":
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(0o700, parents=True, exist_ok=True)
             number = max((int(match[1]) for match in map(_NAME.fullmatch, os.listdir(folder)) if match), default=0)
             while True:
                 number += 1
                 with suppress(FileExistsError):  # another program took the number first
-                    (path := folder / f"research_session_{number}.txt").touch(exist_ok=False)
+                    (path := folder / f"research_session_{number}.txt").touch(0o600, exist_ok=False)
                     break
         except OSError as error:
             remedy = "Choose another folder with --sessions-dir."
             raise SessionError(f"Can't make a session file in {folder}: {error.strerror}. {remedy}") from error
         file = cls(path.resolve())
         file._repair = format.RULE + "\n"
-        file.append(Header(topic, now()))
+        file.append(Header(topic, now(), scope))
         return file
 
     def lock(self) -> None:
         """Become the file's only writer. The system frees the lock if this program dies."""
         if self._lock is None:
             path = self.path.resolve()
-            lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0, thread_local=False)
+            lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0, mode=0o600, thread_local=False)
             with self._errors("write to"):
                 try:
                     lock.acquire()
                 except Timeout:
                     raise SessionError(f"{self.path} is open in another program. Close that one first.") from None
             self._lock = lock
+            with suppress(OSError):  # an older session may be open to everyone
+                path.chmod(path.stat().st_mode & 0o700)
 
     def read(self) -> Iterator[Entry]:
         """Every finished record. The whole file is never in memory."""
@@ -120,7 +122,7 @@ class SessionFile:
         return bool(version)
 
     def append(self, entry: Entry) -> None:
-        """The whole record is stored, or none of it."""
+        """The whole record is stored, or none of it. A section, answer or summary is forced to disk."""
         self.lock()
         data = (self._repair + format.write(to_record(entry))).encode(self._encoding)
         edited = self.edited
@@ -131,6 +133,8 @@ class SessionFile:
             try:
                 while data:
                     data = data[file.write(data) :]
+                if isinstance(entry, Writing):  # with it go the findings that it cites
+                    os.fsync(file.fileno())
             except OSError:
                 file.truncate(end)
                 raise

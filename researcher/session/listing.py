@@ -36,15 +36,17 @@ def _stamp(path: Path) -> tuple[int, ...]:
 def _describe(path: Path, *stamp: int) -> Listed:
     """A file is read again only once it has changed."""
     listed = Listed(int(path.stem.rpartition("_")[2]), str(path))
+    stored: set[str] = set()
     try:
         for entry in SessionFile(path).read():
             match entry:
                 case Header():
-                    listed.topic, listed.date = entry.topic, entry.date
+                    listed.topic, listed.date = listed.topic or entry.topic, listed.date or entry.date
                 case Plan():
                     listed.cycles = entry.cycle
                 case Finding():
-                    listed.pages += 1
+                    stored.add(entry.page.url)
+                    listed.pages = len(stored)
                 case Writing():
                     listed.summarised |= entry.kind == SUMMARY
     except SessionError as error:

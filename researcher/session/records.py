@@ -12,9 +12,18 @@ from .format import VERSION, Record
 
 
 @dataclass(frozen=True)
+class Scope:
+    """Where a session may look."""
+
+    docs: tuple[str, ...]  # absolute paths
+    web: bool
+
+
+@dataclass(frozen=True)
 class Header:
     topic: str
     date: str = ""
+    scope: Scope | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,7 @@ class Writing:
 
 
 SECTION, ASSESSMENT, SUMMARY, ANSWER = "SECTION", "ASSESSMENT", "RESEARCH SUMMARY", "QUESTION AND ANSWER"
+_WEB = "the web"
 _GUIDE = "The newest summary is in the .md file of the same name, and in the last RESEARCH SUMMARY below."
 Entry = Header | Plan | Area | Finding | Skipped | Writing  # an Area alone is the user's change to the plan
 
@@ -61,7 +71,8 @@ def to_record(entry: Entry) -> Record:
     match entry:
         case Header():
             fields = {"Format": str(VERSION), "Topic": entry.topic, "Date": entry.date, "Note": _GUIDE}
-            return Record("RESEARCH SESSION", fields)
+            scope = [*entry.scope.docs, *[_WEB] * entry.scope.web] if entry.scope else []
+            return Record("RESEARCH SESSION", {**fields, "Sources": "\n".join(f"- {place}" for place in scope)})
         case Plan():
             areas = "\n".join(f"- {one_line(area.title)} (priority {area.priority})" for area in entry.areas)
             fields = {"Cycle": str(entry.cycle), "Time": now(), "Planned by": entry.planned_by, "Areas": areas}
@@ -96,7 +107,9 @@ def from_record(record: Record) -> Entry | None:
     """None for a record that holds nothing usable, such as one edited down to its labels."""
     get = record.get
     if record.kind in ("RESEARCH SESSION", "") and get("Topic"):
-        return Header(one_line(get("Topic")), one_line(get("Date")))
+        places = _items(get("Sources")) if get("Format") else ()
+        docs = tuple(place for place in places if place.lower() != _WEB)
+        return Header(one_line(get("Topic")), one_line(get("Date")), Scope(docs, docs != places) if places else None)
     if record.kind in ("RESEARCH PLAN", "FOCUS CHANGE"):
         lines = (re.fullmatch(r"(.+?)(?: \(priority ([0-5])\))?", item) for item in _items(get("Areas")))
         areas = tuple(Area(line[1], int(line[2] or 3)) for line in lines if line)

@@ -39,7 +39,7 @@ def _history(settings: Settings) -> History:
     """It is kept with the sessions, which hold the same questions."""
     with suppress(OSError):
         path = Path(settings.sessions_dir, ".history")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.touch(0o600)
         return _History(path)
     return InMemoryHistory()

@@ -152,7 +152,7 @@ class Shell:
             result = search(question, earlier=earlier)
             self._conversation, self._last_answer = [result], result if result.claims else self._last_answer
         self.screen.result(result)
-        if self.research and not result.answered and not web and self._settings.uses_web:
+        if self.research and not result.answered and not web and self.research.uses_web:
             self.screen.say("w sends this question to the web.", "dim")
         elif not result.answered and not deep:
             self.screen.say("/deep looks further.", "dim")
@@ -250,7 +250,7 @@ class Shell:
     def do_web(self) -> None:
         if not self._last_question:
             raise UsageError("Ask a question first; w then sends it to the web.")
-        if not self._settings.uses_web:
+        if not (self.research or self._settings).uses_web:
             raise UsageError("Only your documents are in use. Start with --web to search the web as well.")
         self._ask(self._last_question, web=True)
 
@@ -259,7 +259,7 @@ class Shell:
 
         name, questions = name.removesuffix("+").strip(), name.endswith("+")
         result = self._last_answer if self._last_answer and name else self._open().report(questions=questions)
-        path = user_path(name) if name else self._open().path.with_suffix(".html")
+        path = user_path(name) if name else export.beside(self._open().path, ".html")
         export.save(result, path)
         self.screen.say(f"Wrote {path}")
 

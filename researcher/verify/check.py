@@ -29,6 +29,7 @@ CHATTER = 0.5
 MAX_CLAIM = 1000  # characters; the model reads about twice that, the source included
 # The model is least reliable on a denial that the source doesn't spell out, so there it has to be sure.
 _NOT = re.compile(r"\b(not|never|no)\b|n['’]t\b", re.IGNORECASE)
+_RAISED = re.compile(r"(?<=\d)⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,7 @@ class Checker:
 
     def chances(self, premise: str, claim: str) -> tuple[float, float]:
         """That the premise entails the claim, and that it contradicts it."""
+        premise, claim = (_RAISED.sub(r"^\g<0>", text) for text in (premise, claim))  # or 10⁶ would be read as 106
         odds = np.exp(self._network.run((premise, claim)))
         entailed, _, contradicted = (odds / odds.sum()).tolist()
         return entailed, contradicted

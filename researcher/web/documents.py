@@ -6,16 +6,19 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ..errors import PageError, UsageError
-from ..events import PageSkipped, emit
+from ..events import Notice, PageSkipped, emit
 from ..results import Page
+from ..util.ours import is_our_output
 from ..util.paths import user_path
+from ..util.text import count
+from .kinds import KINDS
 from .reader import Reader
 
-SUFFIXES = (".pdf", ".docx", ".html", ".htm", ".xhtml", ".md", ".markdown", ".txt", ".text", ".rst", ".json")
+_INSTALLED = ("node_modules", "site-packages", "__pycache__")  # folders of other people's code
 
 
 def find_documents(paths: Sequence[str]) -> list[Path]:
-    """The named files, and the files in the named folders. Hidden ones and Word's lock files are passed over."""
+    """The named files, and those in the named folders, except hidden ones, lock files and links that lead out."""
     found: dict[Path, None] = {}
     for name in paths:
         path = user_path(name).resolve()
@@ -26,12 +29,15 @@ def find_documents(paths: Sequence[str]) -> list[Path]:
 
 
 def _walk(root: Path) -> Iterator[Path]:
+    """A link is passed over: what it leads to is either outside the folder, hidden, or found under its own name."""
+
     def unreadable(error: OSError) -> None:
         emit(PageSkipped(str(error.filename), f"the folder can't be opened: {error.strerror}"))
 
     for folder, folders, names in os.walk(root, onerror=unreadable):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$")))
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _INSTALLED)
+        paths = (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$")))
+        yield from (path for path in paths if not path.is_symlink())
 
 
 async def read_documents(paths: Sequence[str], reader: Reader, keep: Callable[[Page], object]) -> list[PageSkipped]:
@@ -43,14 +49,29 @@ async def read_documents(paths: Sequence[str], reader: Reader, keep: Callable[[P
     async def work() -> None:
         for path in queue:
             try:
-                if path.suffix.lower() not in SUFFIXES and path not in named:
-                    raise PageError("unsupported", "it is not a PDF, DOCX, HTML, Markdown, JSON or text file")
+                if path.suffix.lower() not in KINDS and path not in named:
+                    raise PageError("unsupported", "files of its kind aren't read")
+                if is_our_output(path):
+                    raise PageError("excluded", "web-llm wrote it, so it is no source")
                 keep(await reader.read_file(path))
             except PageError as error:
                 skipped.append(PageSkipped(str(path), str(error)))
-                emit(skipped[-1])
 
     await asyncio.gather(*(work() for _ in range(reader.pool.size + 1)))
     if len(skipped) == len(files):
-        raise UsageError(f"No readable document is in {', '.join(paths)}. These are read: {' '.join(SUFFIXES)}.")
+        why = f" {_summed_up(skipped)}" if skipped else ""
+        raise UsageError(f"No readable document is in {', '.join(paths)}.{why} These are read: {' '.join(KINDS)}.")
+    if skipped:
+        emit(Notice(_summed_up(skipped), warning=True))
     return skipped
+
+
+def _summed_up(skipped: Sequence[PageSkipped]) -> str:
+    by_reason: dict[str, list[str]] = {}
+    for one in sorted(skipped, key=lambda one: one.url):
+        by_reason.setdefault(one.reason, []).append(Path(one.url).name)
+    told = (
+        ", ".join(names[:2]) + f" and {len(names) - 2:,} more" * (len(names) > 2) + f" ({reason})"
+        for reason, names in list(by_reason.items())[:5]
+    )
+    return f"Skipped {count(len(skipped), 'file')}: {'; '.join(told)}{'; and others' * (len(by_reason) > 5)}."

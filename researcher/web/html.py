@@ -18,6 +18,7 @@ from ..errors import PageError
 from ..util.text import one_line
 from ..util.urls import is_web
 from .layout import lines
+from .markup import as_shown
 
 MAX_LINKS = 200
 _NEVER_TEXT = (
@@ -29,19 +30,19 @@ _CLUTTER = re.compile(
     r"author-?(bio|box|info)|sr-only|visually-?hidden|screen-reader|disclosure\b|promo",
     re.IGNORECASE,
 )
+SHORT_POST = 3000  # characters. Comments under a longer text are left out.
+_IS_REPLY = "contains(@class, 'comment') or contains(@id, 'comment') or contains(@class, 'reply')"
+_REPLIES = f".//div[{_IS_REPLY}][not(ancestor::div[{_IS_REPLY}])] | .//section[{_IS_REPLY}] | .//ol[{_IS_REPLY}]"
 _DATED = "//meta | //time[@datetime] | //script[@type='application/ld+json']"
 
 
 def read_html(markup: str, url: str = "") -> tuple[str, str, str, dict[str, str]]:
     """Title, text, date, and the addresses that words of the text link to."""
-    tree: Any = trafilatura.load_html(markup if re.search(r"<html", markup[:5000], re.I) else f"<html>{markup}</html>")
-    if tree is None:
-        raise PageError("empty", "it has no text")
+    tree = _parsed(markup)
     title = tree.findtext(".//title") or tree.xpath("string(//h1)")
     is_article = bool(tree.xpath("//meta[@property='og:type'][@content='article']"))
     published = _date(tree)
-    etree.strip_elements(tree, *_NEVER_TEXT, with_tail=False)
-    body = next(tree.iter("body"), tree)
+    body = _shown(tree)
     _prune(body)
     landmarks = [main for main in body.xpath(".//main | .//*[@role='main']") if _size(main) > 200]
     text = "\n".join(_from_heading(list(lines(max(landmarks, key=_size, default=body)))))
@@ -54,7 +55,31 @@ def read_html(markup: str, url: str = "") -> tuple[str, str, str, dict[str, str]
         lost_headings = text.count("\n#") > 4 * found.count("\n#") + 4
         if len(found) > 0.5 * len(text) and not lost_headings:
             text = found
+    if len(text) < SHORT_POST:  # a question whose replies are the point
+        replies = (line for part in body.xpath(_REPLIES) for line in lines(part))
+        text = "\n".join([text, *dict.fromkeys(line for line in replies if len(line) > 25 and line not in text)])
     return title, text, published, links
+
+
+def read_fragment(markup: str) -> str:
+    """All the text of a document that has no clutter, such as a chapter or a letter."""
+    return "\n".join(lines(_shown(_parsed(markup)), menus=True)) if markup.strip() else ""
+
+
+def _parsed(markup: str) -> Any:
+    whole = markup if re.search(r"<html", markup[:5000], re.I) else f"<html>{markup}</html>"
+    if (tree := trafilatura.load_html(whole)) is None:
+        raise PageError("empty", "it has no text")
+    return tree
+
+
+def _shown(tree: Any) -> Any:
+    """The body, with only what a reader sees as text."""
+    sheet = " ".join(tree.xpath("//style/text()"))
+    etree.strip_elements(tree, *_NEVER_TEXT, with_tail=False)
+    body = next(tree.iter("body"), tree)
+    as_shown(body, sheet)
+    return body
 
 
 def _links(body: Any, url: str, text: str) -> dict[str, str]:
@@ -85,8 +110,17 @@ def _prune(body: Any) -> None:
     for element in list(body.iter("div", "section", "aside", "ul", "span", "form", "p")):
         names = f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}"
         share = 0.9 if _CONSENT.search(names) else 0.3 if element.tag == "aside" or _CLUTTER.search(names) else 0
-        if share and next(element.iter("h1", "main"), None) is None and _size(element) < share * whole:
+        small = share and next(element.iter("h1", "main"), None) is None and _size(element) < share * whole
+        if small and not _is_prose(element):
             element.drop_tree()
+
+
+def _is_prose(element: Any) -> bool:
+    """Whether it stands in the page's main part, and is sentences with nothing to press and few links."""
+    if not element.xpath("ancestor::main | ancestor::article") or element.xpath(".//button | .//input | .//img"):
+        return False
+    said = [one for one in element.iter("p") if one.text_content().strip().endswith((".", "。"))]
+    return sum(map(_size, said)) > 0.7 * _size(element) and sum(map(_size, element.iter("a"))) < 0.25 * _size(element)
 
 
 def _from_heading(found: list[str]) -> list[str]:

@@ -28,20 +28,14 @@ def _flat(element: Any) -> str:
     return "".join(parts)
 
 
-def _span(cell: Any) -> int:
-    """A heading over two columns is repeated, so that each column has one."""
-    span = cell.get("colspan", "")
-    return int(span) if span in ("2", "3", "4") and len(cell.getparent()) > 1 else 1
-
-
 def _is_block(element: Any) -> bool:
     if element.tag == "code":
         return "\n" in _flat(element).strip()
     return element.tag in _BLOCKS or any(inner.tag in _BLOCKS for inner in element.iterdescendants())
 
 
-def lines(element: Any, mark: str = "") -> Iterator[str]:
-    """Lines that are mostly links are menus, and are left out."""
+def lines(element: Any, mark: str = "", *, menus: bool = False) -> Iterator[str]:
+    """Lines that are mostly links are menus, and are left out unless `menus` is set."""
     tag = element.tag
     if tag in ("pre", "code"):
         text = "".join(element.itertext()).strip("\n")
@@ -50,7 +44,7 @@ def lines(element: Any, mark: str = "") -> Iterator[str]:
         return
     if tag == "table":
         found = element.xpath("row | tr | */tr")
-        rows = [[_flat(cell) for cell in row for _ in range(_span(cell) if row is found[0] else 1)] for row in found]
+        rows = [[_flat(cell) for cell in row] for row in found]
         if any(len(row) > 1 for row in rows) and all(len(cell) < 600 for row in rows for cell in row):
             yield from ["", *(table_row(row) for row in rows if "".join(row).strip()), ""]
             return  # other tables are only layout
@@ -65,9 +59,9 @@ def lines(element: Any, mark: str = "") -> Iterator[str]:
             text += _flat(child) + (child.tail or "")
             linked += sum(len(" ".join(_flat(link).split())) for link in child.iter("a"))
             continue
-        if (line := " ".join(text.split())) and linked < 0.7 * len(line):
+        if (line := " ".join(text.split())) and (menus or linked < 0.7 * len(line)):
             yield mark + line
             mark = ""
         if child is not None:
-            yield from lines(child, mark)
+            yield from lines(child, mark, menus=menus)
             text, linked = child.tail or "", 0

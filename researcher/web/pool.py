@@ -15,7 +15,8 @@ import psutil
 from ..errors import PageError
 from ..results import Page
 
-DEADLINE = 10  # seconds, and one more for each 200 kB of a PDF
+DEADLINE = 10  # seconds, and one more for each megabyte
+_SLOW = {b"%PDF-": 200_000, b"PK": 20_000}  # or for each so many bytes of a PDF, or of a zipped file such as Word's
 MAX_MEMORY = 700 * 2**20
 RETIRE_AT = 200 * 2**20  # parsers keep memory, so a worker that has grown is replaced
 _START = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from researcher.web.worker import main; main()"
@@ -34,7 +35,9 @@ class ExtractorPool:
                 self._idle.append(await _spawn())
 
     async def extract(self, url: str, content_type: str, body: bytes) -> Page:
-        deadline = DEADLINE + (len(body) // 200_000 if body.startswith(b"%PDF-") else 0)
+        deadline = DEADLINE + len(body) // next(
+            (size for start, size in _SLOW.items() if body.startswith(start)), 10**6
+        )
         async with self._slots:
             self._idle = [worker for worker in self._idle if worker.returncode is None]
             worker = self._idle.pop() if self._idle else await _spawn()

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import asdict
 from pathlib import Path
 
+from .. import __version__
 from ..config import Settings
 from ..errors import PageError
 from ..results import Page
@@ -51,12 +52,18 @@ class Reader:
         try:
             if not path.is_file():
                 raise PageError("file", "it is a folder or a device" if path.exists() else "there is no such file")
-            if path.stat().st_size > MAX_FILE_BYTES:
+            status = path.stat()
+            key = ("file", __version__, str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            if cached := self._cache.get(*key):
+                return Page(**cached | {"url": str(path)})
+            if status.st_size > MAX_FILE_BYTES:
                 raise PageError("too_large", f"it is larger than {MAX_FILE_BYTES // 2**20} MB")
             body = await asyncio.to_thread(path.read_bytes)
         except OSError as error:
             raise PageError("file", f"it can't be opened: {error.strerror}") from error
-        return await self.pool.extract(str(path), "", body)
+        page = await self.pool.extract(str(path), "", body)
+        self._cache.put(*key, value=asdict(page), seconds=30 * 24 * HOUR)
+        return page
 
     async def close(self) -> None:
         await self._browser.close()
