@@ -139,8 +139,14 @@ def test_content_with_the_name_of_clutter_stays_and_clutter_goes():
         "<div class='cookie-bar'><p>We use cookies to improve things.</p><button>Accept</button></div>",
         "<div class='related'><p><a href='/a'>Ten more lighthouses to see</a> New</p></div>",
     ]  # fmt: skip
-    text = read("a.html", html("Notes", PROSE, *parts).replace("article>", "main>"))
-    assert "nine minutes" in text and "no such effect" in text and "improve" not in text and "Ten more" not in text
+    markup = html("Notes", PROSE, *parts)
+    for text in (read("a.html", markup), read("a.html", markup.replace("article>", "main>"))):
+        assert "nine minutes" in text and "no such effect" in text and "improve" not in text and "Ten more" not in text
+
+
+def test_neighbouring_labels_are_not_run_together():
+    film = "<p><span>1974</span><span>1h 32m</span><span>Drama</span>, by <span>I</span><span>NGRID</span></p>"
+    assert "1974 1h 32m Drama, by INGRID" in read("a.html", html("Blue Harbour", PROSE, film))
 
 
 def test_a_threads_replies_are_kept():

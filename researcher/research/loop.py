@@ -191,12 +191,11 @@ class ResearchLoop:
 
     async def _write(self, focus: Focus) -> None:
         async def write() -> Result:
+            tools, notebook = self._tools, self._notebook
+            brief = await brief_for(tools, notebook) if len(notebook.index) else Brief(notebook.question.language)
             async with self._choosing:
-                passages = await choose_facts(self._tools, self._notebook, focus)
-            brief = (
-                await brief_for(self._tools, self._notebook) if passages else Brief(self._notebook.question.language)
-            )
-            return await write_section(self._tools, self._notebook, brief, focus.title, passages)
+                passages = await choose_facts(tools, notebook, brief, focus)
+            return await write_section(tools, notebook, brief, focus.title, passages)
 
         if focus.priority:  # unless it was dropped meanwhile
             focus.state = "writing"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
 from ..answer.notebook import Brief
-from ..answer.prompts import SYSTEM, answer, in_language, scaled
+from ..answer.prompts import SYSTEM, in_language, scaled
 from ..models.base import Request
 from ..models.replies import object_schema, strings_schema
 from ..retrieve.question import Question
@@ -87,8 +87,8 @@ def lead(question: Question, wanted: Brief, notes: Sequence[str], tokens: int, *
         if advises
         else "Summarize the notes that answer it, in five short factual sentences that cover every part of it."
     )
-    start = f"{_listed(notes)}\n\nQuestion: {question.text}\n"
-    return answer(start, how + wanted.instruction, wanted.language, tokens, stoppable=False)
+    prompt = f"{_listed(notes)}\n\nQuestion: {question.text}\n{how}{wanted.instruction}{in_language(wanted.language)}"
+    return Request(SYSTEM, f"{prompt} Don't mention the notes.", scaled(wanted.language, tokens))
 
 
 def assess(question: Question, notes: Sequence[str]) -> Request:

@@ -84,7 +84,7 @@ async def _written(tools: Tools, notebook: Notebook, brief: Brief) -> list[Resul
     for focus in areas:
         if focus.section:
             written.append(focus.section)
-        elif passages := await choose_facts(tools, notebook, focus):
+        elif passages := await choose_facts(tools, notebook, brief, focus):
             written.append(await write_section(tools, notebook, brief, focus.title, passages, use_model=False))
     for focus in areas:
         focus.facts = ()

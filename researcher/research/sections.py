@@ -19,10 +19,11 @@ FACTS = {"short": 4, "long": 10}  # for a section, by the length setting
 USUAL_FACTS = 7
 ROOM = 1.2  # in evidence budgets
 REMEMBERED = 30  # sections whose facts aren't taken again
+QUOTES = 0.25  # the share of its facts that a section may quote in place of sentences that failed
 SAYS_SOMETHING = 5.0  # the weight of the words that a sentence must add to the question's and its heading's
 
 
-async def choose_facts(tools: Tools, notebook: Notebook, focus: Focus) -> list[Passage]:
+async def choose_facts(tools: Tools, notebook: Notebook, brief: Brief, focus: Focus) -> list[Passage]:
     """Facts that no other section has, in reading order. A faster model gets more of them."""
     embedder, checker = await tools.meaning(), await tools.checker(notebook.question.language)
     others = [other for other in notebook.areas.values() if other is not focus and other.priority]
@@ -36,7 +37,9 @@ async def choose_facts(tools: Tools, notebook: Notebook, focus: Focus) -> list[P
         facts = Facts(notebook.question, focus.query or focus.title, notebook.index, embedder)
         if not facts.has_sources(focus.title):
             return []
-        chosen = facts.choose(focus.title, most, said, rivals, tools.reranker, narrow=focus.cycle > 1, unfit=unfit)
+        chosen = facts.choose(
+            focus.title, most, said, rivals, tools.reranker, narrow=focus.cycle > 1, things=brief.things, unfit=unfit
+        )
         fitting = pack((Passage((one,)) for one in chosen), tools.room(ROOM * most / USUAL_FACTS))
         return [Passage((one,)) for one in facts.in_order(one.sentences[0] for one in fitting)]
 
@@ -64,7 +67,8 @@ async def write_section(
 
     async def mend(text: str) -> Claim | None:
         source = draft.drawn_from(text)
-        return quoted(source) if source and not is_filler(text) else None
+        room = sum(claim.kind == "quoted" for claim in draft.claims) < QUOTES * len(facts)
+        return quoted(source) if source and room and not is_filler(text) else None
 
     draft = Draft(tools, passages, brief.language, vet, mend=mend, as_prose=not brief.wishes, singly=True)
     if passages and use_model:

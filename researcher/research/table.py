@@ -17,7 +17,7 @@ from ..results import Claim, LeftOut, cells_of, row_of
 from ..retrieve.passages import Sentence, sentences
 from ..retrieve.question import Question
 from ..retrieve.rank import Passage, likeness
-from ..retrieve.standalone import has_named_columns, length_in_words, quality
+from ..retrieve.standalone import has_named_columns, leans_back, length_in_words, quality
 from ..util.text import one_line
 from ..verify import statements
 from ..verify.verifier import Verifier
@@ -106,8 +106,9 @@ async def _evidence(
         """It names the thing; or else its heading or the start of its title does, and it names no other."""
         if one.text[0] == "|":
             return own <= one.terms and has_named_columns(one.reading)
-        above = {*language.terms(one.block.heading), *language.terms(one.block.title)[: len(own) + 1]}
-        return quality(one) > 0 and (own <= one.terms or (own <= above and others.isdisjoint(one.terms - own)))
+        above = {*language.terms(one.block.heading), *language.terms(one.block.title)[: len(own) + 1] * one.opens_line}
+        stands_alone = quality(one) > 0 and not leans_back(one)
+        return stands_alone and (own <= one.terms or (own <= above and others.isdisjoint(one.terms - own)))
 
     def find() -> Sentence | None:
         blocks = notebook.index.search(query.text, language, BLOCKS)

@@ -32,6 +32,7 @@ ELSEWHERE = 0.6  # how much better it suits an area that is still to be written,
 REACH = 11.0  # how far below the best a fact's relevance may be
 NARROW = -1.0  # the least relevance for a narrow area. Lower writes more sections from pages that only touch on them.
 SUITS = 0.15  # the least that a fact must suit its area
+STRAYS = 0.55  # the least likeness to the question and the query, as a share of the nearest fact's
 IN_PASSING = 0.45  # the likeness to the question or area that a fact needs if its page is on another subject
 IN_OPENING = 1.6  # favours the start of a page, where it sums itself up
 COMMON = 1.3  # the weight of a word that tells next to nothing
@@ -99,16 +100,17 @@ class Facts:
         reranker: Reranker | None = None,
         *,
         narrow: bool = False,
+        things: Sequence[str] = (),
         unfit: Callable[[Sentence], bool] | None = None,
     ) -> list[Sentence]:
         """The best facts for an area, best first. `said` has been told already; `rivals` are the areas yet to come.
 
         A `narrow` area is one case or detail, so only what speaks directly to its query will do. `unfit` is a
-        slow test, which is made only of those about to be chosen.
+        slow test, which is made only of those about to be chosen. `things` are those that the report compares.
         """
         told = [frozenset(self._language.terms(text)) for text in said]
         counts = Counter(term for terms in [*told, *[self._question.weights] * 3] for term in terms)
-        named = self._names_in(area)  # a fact with none of these is about something else
+        named = self._names_in(area, things)  # a fact with none of these is about something else
         fresh = [fact for fact in self._facts if not named or named & (fact.terms | fact.sentence.context)]
         fresh = [fact for fact in fresh if not _repeats(fact, told)]
         size = SHORTLIST + 2 * most
@@ -148,14 +150,16 @@ class Facts:
         scores = {span: counts[span] * max(map(language.weight, terms)) ** 2 for span, terms in new.items() if terms}
         return sorted((span for span in scores if counts[span] > 1), key=lambda span: -scores[span])
 
-    def _names_in(self, area: str) -> set[str]:
-        """Those that the pages treat as names, and those with capitals, unless every word of the title has one."""
+    def _names_in(self, area: str, things: Sequence[str]) -> set[str]:
+        """The pages' names and the things compared; and its words with capitals, unless they all have one."""
         language = self._language
         in_sentence_case = any(word.islower() and language.terms(word) for word in area.split())
         own = [
             term for name in names(f"The {area[:1].lower()}{area[1:]}", language) for term in name
         ] * in_sentence_case
-        return {*own, *self._named.intersection(language.terms(area))}
+        compared = Counter(term for thing in things for term in set(language.terms(thing)))
+        known = self._named | {term for term, number in compared.items() if number == 1}
+        return {*own, *known.intersection(language.terms(area))}
 
     def _gain(self, fact: Fact, said: Counter[str]) -> float:
         new: float = sum(self._worth[term] * 0.3 ** min(3, said.get(term, 0)) for term in fact.terms)
@@ -185,10 +189,13 @@ class Facts:
         )
         suits = self._suits([area, *rivals], texts)
         least = IN_PASSING if by_meaning(self._embedder, self._language) else 0
+        nearest = max(map(sum, zip(whole, own, strict=True)))
         return {
             fact: (fit[0] + to_query) / 2 + ON_QUESTION * to_whole - ELSEWHERE * (fit.max() - fit[0])
             for fact, fit, to_whole, to_query in zip(facts, suits.T, whole, own, strict=True)
-            if (fit[0] + to_query) / 2 >= SUITS and (fact.on_subject or max(to_whole, to_query) >= least)
+            if (fit[0] + to_query) / 2 >= SUITS
+            and (fact.on_subject or max(to_whole, to_query) >= least)
+            and (not least or to_whole + to_query >= STRAYS * nearest)
         }
 
     def _suits(self, areas: Sequence[str], texts: Sequence[str]) -> Vectors:

@@ -47,6 +47,11 @@ def has_named_columns(row: str) -> bool:
     return 0 < len(columns) == len(set(columns))
 
 
+def leans_back(sentence: Sentence) -> bool:
+    """Whether it goes on from the sentence before without opening with a subject of its own."""
+    return not sentence.opens_line and not sentence.language.terms(" ".join(sentence.text.split()[:2]))
+
+
 def quality(sentence: Sentence) -> float:
     """About 1 for a whole statement, more if it opens a paragraph or has a figure, and 0 for a fragment."""
     text = sentence.reading
@@ -60,7 +65,8 @@ def quality(sentence: Sentence) -> float:
         return 0.0
     score = (1.0 if ending in ".。" else 0.5 if is_row else 0.25) * (1.3 if sentence.opens_line else 1)
     score *= 1.2 if re.search(r"\d", text) else 1
-    score *= 0.7 if sentence.terms.isdisjoint(sentence.context) else 1  # it leans on the sentence before
+    score *= 0.7 if sentence.terms.isdisjoint(sentence.context) else 1
+    score *= 0.6 if leans_back(sentence) else 1
     if sentence.language.code != "de" and not is_row:
         score *= 0.3 if sum(word[0].isupper() for word in text.split()) > 0.6 * length else 1  # a title or a menu
     return score

@@ -1,7 +1,7 @@
 """The main text of an HTML page.
 
 trafilatura is at its best on articles, but drops most of a forum thread, a product sheet or a landing page. So the
-clutter is pruned first; articles go to trafilatura, and other pages are read from their main element.
+clutter is pruned first, and a page that isn't an article is read from its main element, unless trafilatura finds more.
 """
 
 import re
@@ -47,14 +47,14 @@ def read_html(markup: str, url: str = "") -> tuple[str, str, str, dict[str, str]
     landmarks = [main for main in body.xpath(".//main | .//*[@role='main']") if _size(main) > 200]
     text = "\n".join(_from_heading(list(lines(max(landmarks, key=_size, default=body)))))
     links = _links(body, url, text)
-    if is_article or not landmarks:
-        for block in body.iter("pre"):
-            block.tag = "code"  # or trafilatura makes it a quotation, whose line breaks mean nothing
-        article: Any = trafilatura.bare_extraction(tree, favor_recall=True, fast=True, include_comments=False)
-        found = "\n".join(lines(article.body)) if article else ""
-        lost_headings = text.count("\n#") > 4 * found.count("\n#") + 4
-        if len(found) > 0.5 * len(text) and not lost_headings:
-            text = found
+    for block in body.iter("pre"):
+        block.tag = "code"  # or trafilatura makes it a quotation, whose line breaks mean nothing
+    article: Any = trafilatura.bare_extraction(tree, favor_recall=True, fast=True, include_comments=False)
+    found = "\n".join(lines(article.body)) if article else ""
+    lost_headings = text.count("\n#") > 4 * found.count("\n#") + 4
+    # It also keeps a listing's names, which are links, and so are missing from the main element's lines.
+    if len(found) > (0.5 if is_article or not landmarks else 1.1) * len(text) and not lost_headings:
+        text = found
     if len(text) < SHORT_POST:  # a question whose replies are the point
         replies = (line for part in body.xpath(_REPLIES) for line in lines(part))
         text = "\n".join([text, *dict.fromkeys(line for line in replies if len(line) > 25 and line not in text)])
@@ -111,7 +111,9 @@ def _prune(body: Any) -> None:
         names = f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}"
         share = 0.9 if _CONSENT.search(names) else 0.3 if element.tag == "aside" or _CLUTTER.search(names) else 0
         small = share and next(element.iter("h1", "main"), None) is None and _size(element) < share * whole
-        if small and not _is_prose(element):
+        if small and _is_prose(element):
+            element.attrib.clear()  # or trafilatura would drop it for its name
+        elif small:
             element.drop_tree()
 
 

@@ -28,6 +28,11 @@ def as_shown(tree: Any, sheet: str) -> None:
         elif re.fullmatch(r"[-+−–]?[0-9]+(, ?[0-9]+)*", text):
             raised.clear(keep_tail=True)
             raised.text, raised.tag = text.translate(RAISED), "span"
+    for part in tree.xpath("//*[self::span or self::a or self::time][following-sibling::node()[1][self::*]]"):
+        # A style sheet sets these apart, as it does a film's year and its length.
+        left, right = part.text_content(), part.getnext().text_content()
+        if left[-2:].isalnum() and len(left) > 1 and re.match(r"[A-Z0-9]\S", right) and part.getnext().tag == part.tag:
+            part.tail = None if part.xpath("ancestor::pre | ancestor::code") else " "
     for table in tree.xpath("//table"):
         _fill_grid(table)
 
