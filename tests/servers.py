@@ -127,6 +127,7 @@ def faithful(body):
         "look_ups": {"look_ups": [prompt, f"{prompt}?"]},
         "steps": {"steps": []},
         "name": {"name": ""},
+        "short_answer": {"short_answer": ""},
         "action": {"action": "give up", "input": ""},
         "operands": {"operands": []},
         "answered": {"answered": True, "missing": ["carbon taxes"]},

@@ -54,6 +54,16 @@ def test_it_follows_the_parts_of_a_question_and_shows_both_links_of_the_chain(ma
     assert f"{web.url}/film" in result.steps[0].pages and not (tmp_path / "sessions").exists()
 
 
+def test_a_hop_finds_the_second_link_and_the_answer_is_marked_as_a_conclusion(make, web, ollama):
+    ollama.says["short_answer"] = {"short_answer": "Kirkenes"}
+    result = make().agentic_search(TWO_STEPS)
+    assert result.answer.startswith("Kirkenes. (inference)") and "Ingrid Valdemar" in queries(web)
+    assert [claim.quotes[0].url.removeprefix(web.url) for claim in result.lead[1:]] == ["/film", "/valdemar"]
+    assert not ollama.prompts("steps")
+    ollama.says["short_answer"] = {"short_answer": "Tromsø"}
+    assert "Tromsø" not in make().agentic_search(TWO_STEPS).report
+
+
 def test_a_name_that_no_page_gives_is_not_followed(make, web, ollama):
     ollama.says |= {
         "steps": {"steps": ["Who directed Blue Harbour?", "Where was #1 born?"]},

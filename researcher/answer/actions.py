@@ -59,6 +59,15 @@ def short_answer(question: str, passages: Sequence[Passage]) -> Request:
     )
 
 
+def joined_answer(question: str, passages: Sequence[Passage]) -> Request:
+    asked = (
+        'The answer may need two notes together. Reply as JSON. "short_answer": only the name, date, figure or few '
+        'words that answer the whole question, copied from the notes, or "" if they don\'t tell.'
+    )
+    shape = object_schema(short_answer={"type": "string"})
+    return Request(prompts.SYSTEM, prompts.asking(question, passages) + asked, 36, shape)
+
+
 def next_action(
     question: str, passages: Sequence[Passage], searched: Sequence[str], choices: Sequence[Choice], error: str
 ) -> Request:

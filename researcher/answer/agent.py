@@ -13,22 +13,24 @@ from ..events import Meter, Notice, emit, listening
 from ..models.base import Request
 from ..models.replies import json_object, strings
 from ..render.result import Result
-from ..results import Step, Turn
+from ..results import Claim, Step, Turn
 from ..retrieve.language import words
 from ..retrieve.passages import Sentence
+from ..retrieve.question import Question
 from ..retrieve.rank import Passage, pack
 from ..util.text import count, one_line
-from . import actions, evidence, quick
+from ..verify.support import premise_of
+from . import actions, evidence, fallback, hop, quick
 from .browser import Browser
 from .compose import Composer
-from .draft import quoted
+from .draft import Draft, quoted
 from .inquiry import Inquiry
 from .kinds import SMALL_TALK
 from .notebook import Notebook
 from .tools import Tools
 from .understand import Wish, vetted
 
-TOKENS = 10  # for a whole question, in evidence budgets
+TOKENS = 12  # for a whole question, in evidence budgets
 AT_ONCE = 7.0  # the relevance at which it tries to answer before splitting. Lower wastes a call more often.
 MISTAKES = 3  # actions that can't be taken, before it has to stop
 _EARLIER_PART = re.compile(r"#([1-9])")
@@ -72,12 +74,14 @@ class Agent:
         return result
 
     async def _pursue(self, wish: Wish) -> Result:
-        """Answer at once if a passage is plainly right. Otherwise go through the parts, and then act."""
+        """Answer at once if a passage is plainly right. Otherwise hop, go through the parts, and then act."""
         passages = await self._evidence(wish)
         if not self._tools.model or (passages and (passages[0].relevance or 0) >= AT_ONCE):
             result = await self._compose(wish)
             if result.answered or not self._tools.model:
                 return result
+        if wish.kind == "fact" and (joined := await self._hop(wish)):
+            return joined
         rest = await self._follow_parts(wish)
         result = await self._compose(rest)
         # A sentence that failed often names the next thing to look up.
@@ -88,6 +92,30 @@ class Agent:
         while not result.answered and await self._act(rest):
             result = await self._compose(rest)
         return result
+
+    async def _hop(self, wish: Wish) -> Result | None:
+        """Look up the names in the best passages. If two links then answer, that is concluded and both are quoted."""
+        tools, index, question = self._tools, self._inquiry.index, Question(wish.question, wish.language)
+        ranked, (embedder, reranker) = await evidence.ranked(tools, index, wish), await tools.rankers(question)
+        if not reranker or evidence.is_hopeless(ranked):
+            return None
+        bridges = await asyncio.to_thread(hop.bridges, question, ranked, embedder)
+        for bridge in bridges:
+            await self.browser.search(bridge.name, from_pages=True, reason="the best passages name it")
+        chains = (await asyncio.to_thread(hop.chains, question, bridges, index, reranker))[: hop.CHAINS]
+        links = (link for chain in chains for link in (Passage((chain.start,)), chain.end))
+        passages = pack([*ranked[: hop.PASSAGES], *links], tools.room(1.8))
+        reply = json_object(await self._ask(actions.joined_answer(wish.question, passages), "answer"))
+        name = one_line(str(reply.get("short_answer") or "")).strip(".")
+        sources = hop.basis(name, question, chains, passages)
+        verifier = await Draft(tools, passages, wish.language).verifier() if sources else None
+        if not verifier or not await verifier.follows(name, wish.question, premise_of(sources)):
+            return None
+        lead = [Claim(f"{name}.", "inference", sites=0), *(quoted(fallback.titled(one)) for one in sources)]
+        result = Result(
+            wish.question, True, lead, evidence=[one.quote for one in passages], written_by=tools.writer_name
+        )
+        return self._inquiry.notebook.cite(result, evidence=True)
 
     async def _follow_parts(self, wish: Wish) -> Wish:
         """Look up each part but the last. Returns what is then left to answer."""

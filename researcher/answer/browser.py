@@ -49,12 +49,12 @@ class Browser:
             await inquiry.find()
         return inquiry.wish
 
-    async def search(self, query: str, *, from_pages: bool) -> bool:
-        """False if it was searched before, or no step is left."""
+    async def search(self, query: str, *, from_pages: bool, reason: str = "") -> bool:
+        """False if it was searched before, or no step is left. With a `reason`, code chose it and not the model."""
         inquiry = self._inquiry
         if not inquiry.is_new(query) or len(self.steps) >= inquiry.tools.settings.agent_steps:
             return False
-        self.record(Step("search", query, by="model"))
+        self.record(Step("search", query, reason, by="rules" if reason else "model"))
         return await inquiry.search(query, from_pages=from_pages)
 
     async def take(self, action: Action, shown: Sequence[Passage]) -> None:
