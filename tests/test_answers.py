@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +16,7 @@ def test_a_plain_question_is_one_search_and_is_not_restated(make, web, ollama, t
     result = make().quick_search(QUESTION)
     assert result.answered and "2084" in result.answer and result.lead[0].kind == "written"
     assert result.cited[0].url == f"{web.url}/peak" and "2084. [1]" in result.report
-    assert result.stats.searches == 1 and [purpose(body) for body in ollama.chats] == ["kind", "answer"]
+    assert result.stats.searches == 1 and [purpose(body) for body in ollama.chats] == ["kind", "offhand", "answer"]
     assert not (tmp_path / "sessions").exists()
 
 
@@ -237,7 +238,7 @@ def test_a_session_of_documents_resumed_on_the_web_keeps_them_to_itself(make, we
     with make(docs=folder).new_session(QUESTION) as session:
         session.ask(QUESTION, web=True)
         session.steer("Zanzibar Merger", 5)  # stands for an area planned from the memo
-    make().open_session(session.path).run(cycles=2)
+    make(web=True).open_session(session.path).run(cycles=2)
     plans = [body for body in ollama.chats if body.get("format")]
     assert plans and web.hits("/search") and "zanzibar" not in str([web.seen, plans]).lower()
 
@@ -246,6 +247,6 @@ def test_nothing_from_the_documents_enters_a_web_query(make, web, ollama, folder
     secret = "Project Zanzibar Merger will cut the world's population forecast when the population starts to fall."
     (folder / "memo.md").write_text("\n".join(f"{secret} Reason {n} is Quokka Holdings, as before." for n in range(5)))
     result = make(docs=folder, web=True, model="none").research(QUESTION, cycles=3)
-    assert str(folder / "memo.md") in [source.url for source in result.sources]
+    assert "Quokka Holdings" in Path(result.session_file).read_text("utf-8")
     queries = " ".join(seen.query["q"] for seen in web.hits("/search")).lower()
     assert "population" in queries and "zanzibar" not in queries and "quokka" not in queries

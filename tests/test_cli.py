@@ -79,7 +79,8 @@ def test_audit_fails_once_a_source_or_a_claim_is_edited(cli, session, place):
 
 
 def test_export(cli, session, tmp_path):
-    assert cli("export", session).stdout == session.with_suffix(".md").read_text("utf-8")
+    saved, _, seal = session.with_suffix(".md").read_text("utf-8").rpartition("<!-- web-llm ")
+    assert cli("export", session).stdout == saved and seal.endswith(" -->\n")
     assert "2084" in json.loads(cli("export", session, "--json").stdout)["answer"]
     cli("export", session, "-o", tmp_path / "report.html")
     assert "#:~:text=The%20world" in (tmp_path / "report.html").read_text("utf-8")

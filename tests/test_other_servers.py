@@ -13,6 +13,7 @@ from researcher.util.api import Api
 from .api_servers import Anthropic, OpenAI, scripted
 from .conftest import notices
 from .pages import QUESTION
+from .servers import purpose
 
 KEY = "sk-very-secret"
 
@@ -76,7 +77,7 @@ def test_the_table_in_the_settings_file_reaches_the_server(cli, openai, tmp_path
     table = {"api_key": "from-file", "base_url": f"{openai.url}/v1", "model_name": "big", "max_tokens": 20}
     options = {"temperature": 0.7, "top_p": 0.5, "frequency_penalty": 0.1, "presence_penalty": 0.3}
     (path := tmp_path / "llm_config.py").write_text(f"LLM_TYPE = 'openai'\nLLM_CONFIG_OPENAI = {table | options}")
-    assert json.loads(cli("ask", QUESTION, "--config", path, "--json").stdout)["stats"]["paid_tokens"] == 2 * 409
+    assert json.loads(cli("ask", QUESTION, "--config", path, "--json").stdout)["stats"]["paid_tokens"] == 3 * 409
     assert (options | {"max_tokens": 20, "store": False}).items() <= openai.chats[-1].items()
     assert "Bearer from-file" in openai.seen[-1].headers.values()
 
@@ -89,7 +90,7 @@ def test_options_that_a_model_refuses_are_left_out_from_then_on(make, openai):
     }
     researcher = make(**openai.settings)
     assert [researcher.quick_search(QUESTION).written_by for _ in range(2)] == ["big", "big"]
-    assert len(openai.chats) == 3 + 2 * 2 and openai.chats[-1]["max_completion_tokens"] > 2000
+    assert len(openai.chats) == 3 + 2 * 3 and openai.chats[-1]["max_completion_tokens"] > 2000
 
 
 def test_a_reply_with_no_ending_is_a_failure(make, openai, events):
@@ -135,8 +136,8 @@ def test_sections_are_written_side_by_side_and_share_no_fact(make, openai):
     met = []
 
     def script(body, schema):
-        if "Facts:" in body["messages"][-1]["content"] and len(met) < 2:
-            met.append(body["messages"][-1]["content"].split("\n")[1:-1])
+        if purpose(body) == "section" and len(met) < 2:
+            met.append([line for line in body["messages"][-1]["content"].split("\n") if line.startswith("- ")])
             meeting.wait(20)
         return scripted(body, schema)
 
@@ -157,7 +158,7 @@ def test_hosted_search_gives_addresses_and_stores_nothing(make, openai, web):
 
 
 def test_research_stops_at_the_search_ceiling(make, openai, web, events):
-    openai.found = [f"{web.url}/peak"]
+    openai.found = [web.url + path for path in web.listed]
     assert make(search="openai", model="none", search_limit=3).research(QUESTION, cycles=5).answered
     assert len(openai.seen) == 3 and "--search-limit" in endings(events)[0]
 

@@ -11,7 +11,7 @@ from ..retrieve.index import Index
 from ..retrieve.language import Language
 from ..retrieve.question import Question
 from ..session.file import SessionFile
-from ..session.records import ANSWER, SECTION, SUMMARY, Entry, Finding, Header, Plan, Scope, Writing
+from ..session.records import ANSWER, SECTION, SUMMARY, Entry, Finding, Header, Plan, Scope, Writing, checksum
 from ..util.paths import user_path
 from ..util.urls import page_key
 from .conversation import MOST_TURNS, exchange
@@ -68,6 +68,7 @@ class Notebook:
     cycle: int = 0
     areas: dict[str, Focus] = field(default_factory=dict)
     found_in: dict[str, int] = field(default_factory=dict)  # each page's cycle
+    checksums: dict[str, str] = field(default_factory=dict)  # of each file, when it was last stored
     queries: list[str] = field(default_factory=list)
     history: list[Turn] = field(default_factory=list)  # the questions and answers so far
     earlier_sources: dict[str, tuple[str, str]] = field(default_factory=dict)  # titles and dates of pages not stored
@@ -128,6 +129,7 @@ class Notebook:
             case Finding(page=page):
                 if page.local or page.url not in self.index.titles:  # a document is stored again when it changes
                     self.index.add(page)
+                self.checksums |= {page.url: entry.checksum or checksum(page)} if page.local else {}
                 self.seen |= {page_key(page.url), page_key(entry.address or page.url)}
                 self.found_in.setdefault(page.url, max(1, self.cycle))
                 self.summary_is_current = False

@@ -16,7 +16,7 @@ from ..events import Meter, Notice, ResearchEnded, emit, listening, waiting
 from ..render.result import Result
 from ..results import Area, Stats, Turn
 from ..session import export
-from ..session.records import ANSWER, ASSESSMENT, SUMMARY, Finding, Header, Scope, Writing, now
+from ..session.records import ANSWER, ASSESSMENT, SUMMARY, Finding, Header, Scope, Writing, checksum, now
 from ..util.text import one_line, shorten
 from ..util.urls import is_web
 from . import report
@@ -238,12 +238,11 @@ class SessionControl:
                 self._launch(self._limits)
 
     async def _follow_documents(self) -> None:
-        """Store afresh each of the user's files that has changed."""
-        index = self.notebook.index
-        for path in [url for url in index.titles if not is_web(url)]:
+        """Store afresh each of the user's files that has changed. An edit of an unchanged file's finding stands."""
+        for path, stored in list(self.notebook.checksums.items()):
             with suppress(PageError):  # one that has gone stays as it was stored
-                page, stored = await self._tools.reader.read_file(Path(path)), index.page(path)
-                if stored and page.text != stored.text:
+                page = await self._tools.reader.read_file(Path(path))
+                if checksum(page) != stored:
                     self._record_finding(Finding(page, self.notebook.topic))
 
     def _record_finding(self, finding: Finding) -> None:

@@ -15,7 +15,7 @@ KINDS = (
 )  # fmt: skip
 LINE_FIELDS = (
     "Topic", "Date", "Format", "Cycle", "Planned by", "Research Focus", "Priority", "Source", "Address", "Title",
-    "Published", "Time", "Query", "Reason", "Question", "Answered", "Written by", "Note",
+    "Published", "Time", "Query", "Reason", "Question", "Answered", "Written by", "Note", "Checksum",
 )  # fmt: skip
 BLOCK_FIELDS = ("Areas", "Queries", "Key passages", "Content", "Text", "Unknown", "Sources", "Left out")
 

@@ -1,6 +1,7 @@
 """What each kind of record holds, and how it is written and read."""
 
 import re
+import zlib
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
@@ -40,6 +41,7 @@ class Finding:
     query: str = ""
     key_passages: tuple[str, ...] = ()
     address: str = ""  # the address asked for, if it redirected
+    checksum: str = field(default="", compare=False)  # of a file's text as it was read, before any edit of the session
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,10 @@ def now() -> str:
     return datetime.now().astimezone().isoformat(" ", "seconds")
 
 
+def checksum(page: Page) -> str:
+    return f"{zlib.crc32(page.text.encode(errors='replace')):08x}"
+
+
 def to_record(entry: Entry) -> Record:
     match entry:
         case Header():
@@ -84,6 +90,7 @@ def to_record(entry: Entry) -> Record:
         case Finding(page=page):
             fields = {"Research Focus": entry.focus, "Source": page.url, "Address": entry.address, "Title": page.title}
             fields |= {"Published": page.published, "Time": now(), "Query": entry.query}
+            fields |= {"Checksum": checksum(page)} if page.local else {}
             return Record("FINDING", {**fields, "Key passages": _list(entry.key_passages), "Content": page.text})
         case Skipped():
             return Record("SKIPPED PAGE", {"Address": entry.address, "Reason": entry.reason, "Time": now()})
@@ -121,7 +128,8 @@ def from_record(record: Record) -> Entry | None:
         return Plan(int(cycle[0]) if cycle else 1, areas, get("Planned by"))
     if record.kind == "FINDING" and get("Source") and get("Content").strip():
         page = Page(get("Source"), get("Title") or get("Source"), get("Content"), get("Published"))
-        return Finding(page, get("Research Focus"), get("Query"), _items(get("Key passages")), get("Address"))
+        passages = _items(get("Key passages"))
+        return Finding(page, get("Research Focus"), get("Query"), passages, get("Address"), get("Checksum"))
     if record.kind == "SKIPPED PAGE":
         return Skipped(get("Address"), get("Reason"))
     if record.kind in (SECTION, ASSESSMENT, SUMMARY, ANSWER) and (get("Question") or get("Topic")):
