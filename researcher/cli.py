@@ -20,6 +20,11 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "--ollama-url": {"metavar": "URL"},
     "--search": {"metavar": "NAME", "help": "a search service, or several with commas, tried in order"},
     "--searxng-url": {"metavar": "URL", "help": "search with this SearXNG alone"},
+    "--think": {"action": "store_true", "help": "let the model think before it plans or concludes"},
+    "--contact": {
+        "metavar": "ADDRESS",
+        "help": "your e-mail or web address for the User-Agent; Wikipedia asks for one",
+    },
     "--merge": {"action": "store_true", "help": "ask every service, and merge the results by rank"},
     "--region": {"metavar": "CC-LL", "help": "country and language, such as de-de"},
     "--recency": {"choices": config.RECENCIES, "type": str.lower, "help": "only pages from the last day, week…"},
@@ -81,7 +86,10 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--format", type=str.lower, choices=("md", "markdown", "json", "html"))
     export.add_argument("--questions", action="store_true", help="add the questions asked, with their answers")
     export.add_argument("-o", "--output", metavar="FILE", help="its ending sets the format; by default, stdout")
-    command("doctor", "check the model, search, settings and folders")
+    doctor = command("doctor", "check the model, search, settings and folders")
+    doctor.add_argument(
+        "--live", action="store_true", help="also try the model, each service and some well-known pages"
+    )
     command("web", "open the chat page in a browser").add_argument("--port", type=int, default=8501, metavar="N")
     command("mcp", "serve the library's calls to an MCP client, over stdio")
     return parser

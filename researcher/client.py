@@ -60,6 +60,7 @@ class Researcher:
         # One object's results must not be served as another's, so those of the user's own aren't cached.
         chain = SearchChain(services, settings, self._cache if own_search is None else Cache(None))
         self._tools = Tools(settings, chain, Reader(settings, self._cache), self._models.find)
+        self._has_own_search = own_search is not None
         self._sessions: list[SessionControl] = []
         self._background = BackgroundThread()
         self._closed = False
@@ -181,6 +182,13 @@ class Researcher:
         except BaseException:
             self._models.settings = before
             raise
+
+    def set_contact(self, address: str) -> None:
+        """Give sites this e-mail or web address from now on, in later runs too. Wikipedia asks for one."""
+        settings = self._models.settings = configuration.with_contact(self.settings, address)
+        self._tools.reader.fetcher.identify(settings.contact)
+        if not self._has_own_search:
+            self._tools.search.use(services_for(settings), settings)
 
     def pull_model(self, name: str, progress: Callable[[int, int], None]) -> None:
         """Download a model to Ollama and use it. `progress` gets the bytes done and the total."""

@@ -5,7 +5,8 @@ import os
 import re
 import runpy
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ class Settings:
     n_ctx: int = 8192
     stop: tuple[str, ...] = ()
     parallel: int = 0
+    think: bool = False
     base_url: str = ""
     api_key: str = field(default="", repr=False)
     max_tokens: int = 0
@@ -47,6 +49,7 @@ class Settings:
     search: tuple[str, ...] = ()
     searxng_url: str = ""
     search_model: str = "gpt-5.4-mini"
+    contact: str = ""
     merge: bool = False
     region: str = ""
     recency: str = ""
@@ -71,7 +74,7 @@ class Settings:
 
 def _keys(*names: str) -> dict[str, str]:
     """A model table's keys, and the settings that they stand for."""
-    shared = ("llm_type", "temperature", "top_p", "n_ctx", "stop", "parallel")
+    shared = ("llm_type", "temperature", "top_p", "n_ctx", "stop", "parallel", "think")
     return {"model_name": "model"} | {name: name for name in (*shared, *names)}
 
 
@@ -102,6 +105,7 @@ def load(config: str | Path | None = None, home: Path | None = None, **options: 
     values: dict[str, Any] = {
         "sessions_dir": str((home or platformdirs.user_data_path(APP, appauthor=False)) / "sessions"),
         "cache_dir": platformdirs.user_cache_dir(APP, appauthor=False),
+        "contact": _kept_contact(),
     }
     _check_names(options, _DEFAULTS, "the options")
     layers = [_from_environment(), _typed(options)]
@@ -116,6 +120,27 @@ def load(config: str | Path | None = None, home: Path | None = None, **options: 
     values["llm_type"] = _llm_type(values.get("llm_type", "ollama"), "llm_type")
     values["length"] = values.get("length", "").lower()
     return _checked(Settings(**values))
+
+
+def _contact_path() -> Path:
+    return config_path().with_name("contact.txt")
+
+
+def _kept_contact() -> str:
+    with suppress(OSError, UnicodeError):
+        return _contact_path().read_text("utf-8-sig").strip()
+    return ""
+
+
+def with_contact(settings: Settings, contact: str) -> Settings:
+    """The settings with this contact address, which is also kept for later runs. "" forgets it."""
+    changed, path = _checked(replace(settings, contact=contact.strip())), _contact_path()
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.write_text(changed.contact, "utf-8")
+    except OSError as error:
+        raise UsageError(f"Can't keep the address in {path}: {error.strerror}. Pass --contact instead.") from error
+    return changed
 
 
 def _llm_type(given: object, where: str) -> str:
@@ -206,6 +231,10 @@ def _checked(settings: Settings) -> Settings:
         raise UsageError(f"region must be a country and a language, such as us-en or de-de, not {settings.region!r}.")
     if not re.fullmatch(r"(https?://[^\s/]+\S*)?", settings.searxng_url, re.IGNORECASE):
         raise UsageError(f"The SearXNG address must start with http:// or https://, not {settings.searxng_url!r}.")
+    if not re.fullmatch(r"([!-'*-~]{1,99}@[\w.-]+\.\w+|https?://[!-'*-~]{3,200})?", settings.contact, re.ASCII):
+        raise UsageError(
+            f"contact must be an e-mail address, or a web address with https://, not {settings.contact!r}."
+        )
     if settings.base_url and settings.llm_type == "ollama":
         raise UsageError("base_url needs --llm-type openai or anthropic. For Ollama, give --ollama-url.")
     if not re.fullmatch(r"(https?://[^\s/]+\S*)?", settings.base_url, re.IGNORECASE):

@@ -41,8 +41,11 @@ class SearchError(ResearchError):
 class PageError(ResearchError):
     """A page or file gave no text. `kind` is one of those in docs/reading.md; `passing` faults are tried again."""
 
-    def __init__(self, kind: str, message: str, *, passing: bool = False, retry_after: float | None = None) -> None:
+    def __init__(
+        self, kind: str, message: str, *, passing: bool = False, retry_after: float | None = None, status: int = 0
+    ) -> None:
         super().__init__(message)
         self.kind = kind
+        self.status = status  # of the site's reply, for the kind `http`
         self.passing = passing
         self.retry_after = retry_after

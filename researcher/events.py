@@ -171,3 +171,21 @@ class Meter:
 
     def read(self) -> Stats:
         return Stats(**{**vars(self._stats), "seconds": time.monotonic() - self._start})
+
+
+class Waits:
+    """A listener that knows what is being waited for."""
+
+    def __init__(self) -> None:
+        self._open: dict[WaitStarted, None] = {}
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, WaitStarted):
+            self._open[event] = None
+        elif isinstance(event, WaitEnded):
+            self._open.pop(event.wait, None)
+
+    def longest(self) -> str:
+        """The model, if it is at work; or else the oldest wait; or "". Safe to call from any thread."""
+        waits = sorted(self._open.copy(), key=lambda wait: (" to " not in wait.what, wait.since))
+        return f"waiting {time.monotonic() - waits[0].since:.0f} s for {waits[0].what}" if waits else ""

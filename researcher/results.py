@@ -16,6 +16,11 @@ class SearchResult:
     rank: int = 0
     service: str = ""
     seconds: float = 0.0
+    abstract_url: str = ""  # if the snippet is a paper's whole abstract, where that stands
+    published: str = ""
+
+
+SNIPPET = "Search snippet only: "  # opens the title of a page that couldn't be read
 
 
 @dataclass(frozen=True)

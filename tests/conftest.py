@@ -3,12 +3,17 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
+from ddgs.http_client import HttpClient
 from hypothesis import settings
 
 from researcher import Researcher
 from researcher.models import catalogue, download
+from researcher.search.keyed import Brave, OllamaSearch, Serper, Tavily
+from researcher.search.scholarly import ArXiv, OpenAlex, PubMed
+from researcher.search.wikipedia import Wikipedia
 
 from .pages import PAGES
 from .servers import Ollama, Web
@@ -44,6 +49,22 @@ def private_environment(tmp_path, monkeypatch):
 def web():
     with Web(PAGES) as server:
         yield server
+
+
+@pytest.fixture
+def services(web, monkeypatch):
+    """Points every search service at the loopback server, under its name."""
+    send = HttpClient.request
+
+    def to_loopback(client, method, url, **options):  # some engines make their address afresh for each search
+        return send(client, method, f"{web.url}/{urlsplit(url).hostname.split('.')[-2]}", **options)
+
+    monkeypatch.setattr(HttpClient, "request", to_loopback)
+    monkeypatch.setattr(Wikipedia, "site", web.url + "/{language}")
+    for service in (ArXiv, OpenAlex, PubMed, Serper, Brave, Tavily, OllamaSearch):
+        monkeypatch.setattr(service, "url", f"{web.url}/{service.name}")
+        monkeypatch.delenv(f"{service.name.upper()}_API_KEY", raising=False)
+    monkeypatch.setattr("researcher.search.chain.PATIENCE", 1.5)
 
 
 @pytest.fixture

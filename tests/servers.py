@@ -187,7 +187,8 @@ class Ollama(Server):
         if name not in self.models:
             return request.reply({"error": f"model '{name}' not found"}, 404)
         info = {"general.architecture": "llama", "llama.context_length": self.context}
-        return request.reply({"model_info": info, "capabilities": ["embedding" if "embed" in name else "completion"]})
+        able = ["embedding" if "embed" in name else "completion", *["thinking"] * ("think" in name)]
+        return request.reply({"model_info": info, "capabilities": able})
 
     def pull(self, request):
         request.begin(kind="application/x-ndjson")

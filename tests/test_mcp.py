@@ -3,7 +3,7 @@ import os
 
 from mcp import Client, StdioServerParameters
 
-from .conftest import ROOT
+from .conftest import ROOT, until
 from .pages import QUESTION
 
 
@@ -27,3 +27,22 @@ def test_every_tool_through_the_official_client(command, web):
             assert refused.is_error and "above zero" in refused.content[0].text
 
     asyncio.run(use())
+
+
+def test_a_slow_call_sends_progress(command, web):
+    told = []
+
+    def search(request):
+        until(lambda: any("a search for" in message for message in told))
+        web.search(request)
+
+    async def hear(progress, total, message):
+        told.append(message)
+
+    async def use():
+        server = StdioServerParameters(command=command[0], args=[*command[1:], "mcp"], cwd=ROOT, env=dict(os.environ))
+        async with Client(server, read_timeout_seconds=60) as client:
+            return await client.call_tool("web_search", {"query": "population peak"}, progress_callback=hear)
+
+    web.routes["/search"] = search
+    assert asyncio.run(use()).structured_content["result"] and told

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import socket
@@ -7,6 +8,8 @@ import pytest
 
 from benchmarks.synthetic import paragraphs
 from researcher import ModelError
+from researcher.events import WaitStarted
+from researcher.models.ollama import server_url
 
 from .conftest import ROOT, notices
 from .pages import QUESTION
@@ -25,7 +28,7 @@ def test_requests_never_truncate_and_keep_one_context_size(make, ollama):
     bodies = [seen.body for seen in ollama.hits("/api/chat")]
     assert {(body["truncate"], body["options"]["num_ctx"]) for body in bodies} == {(False, 4096)}
     assert all(body["think"] is False and body["options"]["num_predict"] for body in ollama.chats)
-    assert not any("stop" in body["options"] for body in ollama.chats)
+    assert not any("stop" in body["options"] or body["options"]["presence_penalty"] for body in ollama.chats)
 
 
 def test_only_stop_words_that_are_words_reach_an_answer(make, ollama):
@@ -33,9 +36,10 @@ def test_only_stop_words_that_are_words_reach_an_answer(make, ollama):
     assert [body["options"]["stop"] for body in ollama.chats if "stop" in body["options"]] == [["User:"]]
 
 
-def test_cloud_and_embedding_models_are_never_picked(make, ollama):
+def test_cloud_embedding_and_ocr_models_are_never_picked(make, ollama):
     remote = {"remote_host": "https://example.com"}
-    ollama.models = {"big:cloud": {}, "big:120b-cloud": {}, "alias": remote, "embed-small": {}, "chat:4b": {}}
+    ollama.models = {"big:cloud": {}, "big:120b-cloud": {}, "alias": remote, "embed-small": {}, "glm-ocr:latest": {}}
+    ollama.models["chat:4b"] = {}
     assert make().connect() == "chat:4b"
 
 
@@ -93,10 +97,14 @@ def test_a_failed_reply_is_reported_and_never_a_short_answer(make, ollama, event
     assert {claim.kind for claim in result.claims} == {"quoted"} and "2084" in result.answer
 
 
-def test_a_prompt_that_overflows_is_sent_again_with_less(make, ollama):
+@pytest.mark.parametrize(
+    "message",
+    ["the input length exceeds the context length", "request (9000 tokens) exceeds the available context size (8192)"],
+)
+def test_a_prompt_that_overflows_is_sent_again_with_less(make, ollama, message):
     def script(body):
         if purpose(body) == "answer" and len(ollama.prompts("answer")) == 1:
-            return lambda request: request.reply({"error": "the input length exceeds the context length"}, 400)
+            return lambda request: request.reply({"error": message}, 400)
         return ollama.scripted(body)
 
     ollama.script = script
@@ -120,3 +128,46 @@ def test_a_model_that_reads_and_writes_fast_gets_room(make, web, ollama, reads, 
 def test_ollama_is_not_reached_through_a_proxy(make, monkeypatch, closed_port):
     monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{closed_port}")
     assert make().quick_search(QUESTION).written_by == "tiny:1b"
+
+
+@pytest.mark.parametrize("host", ["::1", "[::1]", "[::1]:11434", "http://[::1]:11434"])
+def test_an_ipv6_host(host):
+    assert str(server_url(host)) == "http://[::1]:11434"
+
+
+@pytest.mark.parametrize("opening", ["<think>", ""])
+def test_a_model_that_always_thinks_is_given_room(make, ollama, events, opening):
+    def muse(body):
+        """Some templates open the thinking themselves, so the reply has only its end mark."""
+        words = f"{opening}{'Hmm, is it NOT FOUND? ' * 60}</think> {ollama.scripted(body)}".split(" ")
+        cap = body["options"]["num_predict"]
+
+        def reply(request):
+            request.begin()
+            for word in words[:cap]:
+                ollama.say(request, f"{word} ")
+            ollama.say(request, "", done=True, done_reason="length" if len(words) > cap else "stop", eval_count=cap)
+
+        return reply
+
+    ollama.models, ollama.script = {"thinker:4b": {}}, muse
+    result = make().quick_search(QUESTION)
+    assert result.lead[0].kind == "written" and "2084" in result.answer and "Hmm" not in result.render("json")
+    assert notices(events).count("thinks before every reply") == 1
+    assert any(isinstance(event, WaitStarted) and "to think" in event.what for event in events)
+
+
+def test_thinking_is_turned_on_only_for_plans_and_conclusions(make, ollama):
+    ollama.models = {"thinker:4b": {}}
+    make(think=True).research(QUESTION, cycles=1)
+    thought = {purpose(body) for body in ollama.chats if body["think"]}
+    assert "areas" in thought and not thought & {"section", "opinion"}
+
+
+def test_a_server_that_ignores_the_schema_is_asked_in_words(make, ollama):
+    def script(body):
+        asked = json.dumps(body.get("format")) in body["messages"][-1]["content"]
+        return ollama.scripted(body) if asked or not body.get("format") else "Sure! Here is my plan."
+
+    ollama.script = script
+    assert "Ageing societies" in make().research(QUESTION, cycles=1).report

@@ -1,51 +1,98 @@
 import pytest
-from ddgs.engines import ENGINES
 
 from researcher import SearchError, UsageError
-from researcher.search.arxiv import ArXiv
 from researcher.search.ddgs import DDGSEngine
-from researcher.search.serper import Serper
 from researcher.search.wikipedia import Wikipedia
 
 from .conftest import notices
 
-DUCK = """<div class="links_main result__body"><h2><a href="x">Duck title</a></h2>
-<a href="//duckduckgo.com/l/?uddg=https%3A%2F%2Fexample.org%2Fduck&rut=1">Duck snippet</a></div>"""
+
+def duck(*addresses):
+    result = (
+        '<div class="links_main result__body"><h2><a href="x">Duck title</a></h2><a href="{}">Duck snippet</a></div>'
+    )
+    return "".join(map(result.format, addresses))
+
+
+DUCK = duck("//duckduckgo.com/l/?uddg=https%3A%2F%2Fexample.org%2Fduck&rut=1")
+YAHOO = """<div class="dd algo relsrch"><div class="compTitle"><a href="https://r.search.yahoo.com/_ylt=A/RV=2/RU=\
+https%3a%2f%2fexample.org%2fC%252B%2b/RK=2/RS=x"><h3>Yahoo title</h3></a></div><div class="compText">Text</div></div>"""
 WIKI = {"query": {"search": [{"title": "World population", "snippet": 'A <span class="searchmatch">b</span> &amp; c'}]}}
-FEED = """<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>{id}</id><title>A
- paper</title><summary>Its abstract</summary><link title="pdf" href="https://arxiv.org/pdf/1v1"/></entry></feed>"""
 
 
 @pytest.fixture(autouse=True)
-def services(web, monkeypatch):
-    """Every service points at the loopback server."""
-    for name, engine in ENGINES["text"].items():
-        monkeypatch.setattr(engine, "search_url", f"{web.url}/{name}", raising=False)
-    monkeypatch.setattr(Wikipedia, "site", web.url + "/{language}")
-    monkeypatch.setattr(ArXiv, "url", f"{web.url}/arxiv")
-    monkeypatch.setattr(Serper, "url", f"{web.url}/serper")
-    monkeypatch.setattr("researcher.search.chain.PATIENCE", 1.5)
-    web.routes |= {"/duckduckgo": DUCK, "/en/w/api.php": lambda request: request.reply(WIKI)}
+def replies(services, web):
+    web.routes |= {"/duckduckgo": DUCK, "/yahoo": YAHOO, "/en/w/api.php": lambda request: request.reply(WIKI)}
 
 
 def test_duckduckgo_is_the_default_and_the_user_is_told(make, web, events):
     [result] = make(searxng_url=None, region="de-de", recency="week").web_search("world population")
     assert (result.title, result.url, result.snippet) == ("Duck title", "https://example.org/duck", "Duck snippet")
     assert (result.rank, result.service) == (1, "duckduckgo") and result.seconds > 0
-    assert web.hits("/duckduckgo")[0].query == {"q": "world population", "l": "de-de", "df": "w"}
-    assert "Queries go to duckduckgo, and if it fails to" in notices(events)
+    assert {"q": "world population", "kl": "de-de", "df": "w"}.items() <= web.hits("/duckduckgo")[0].query.items()
+    assert "Queries go to duckduckgo, and if it fails to yahoo, then wikipedia" in notices(events)
 
 
-def test_a_blocked_service_is_left_alone_and_the_next_is_asked(make, web, monkeypatch):
-    monkeypatch.setattr(Wikipedia, "interval", 0)
-    monkeypatch.setattr(DDGSEngine, "interval", 60)
-    web.routes["/duckduckgo"] = lambda request: request.reply("", 202)
-    researcher = make(search="duckduckgo,wikipedia")
+def test_addresses_are_decoded_once_and_adverts_are_dropped(make, web):
+    web.routes["/duckduckgo"] = duck(
+        "https://duckduckgo.com/y.js?ad_domain=shop.example",
+        "//duckduckgo.com/l/?uddg=https%3A%2F%2Fduckduckgo.com%2Fy.js%3Fad%3D1",
+        "//duckduckgo.com/l/?uddg=https%3A%2F%2Fwww.bing.com%2Faclick%3Fld%3D1",
+        "//duckduckgo.com/l/?uddg=https%3A%2F%2Fexample.org%2FC%2523%3Fq%3Da%2526b&rut=1",
+        "https://example.org/100%25%20wool",
+    )
+    found = [result.url for result in make(search="duckduckgo").web_search("wool")]
+    assert found == ["https://example.org/C%23?q=a%26b", "https://example.org/100%25%20wool"]
+    [result] = make(search="yahoo", region="de-de").web_search("wool")
+    assert result.url == "https://example.org/C%2B+"
+    assert "vl=lang_de" in {name.lower(): value for name, value in web.hits("/yahoo")[0].headers.items()}["cookie"]
+
+
+@pytest.mark.parametrize("block", [("", 202), ("", 403), ('<form id="challenge-form">', 200)])
+def test_a_blocked_service_is_left_alone_in_later_runs_too(make, web, events, block):
+    web.routes["/duckduckgo"] = lambda request: request.reply(*block)
     for query in ("one", "two"):
-        [result] = researcher.web_search(query)
-        assert (result.url, result.snippet) == (f"{web.url}/en/wiki/World_population", "A b & c")
+        assert make(searxng_url=None).web_search(query)[0].service == "yahoo"
     assert len(web.hits("/duckduckgo")) == 1
-    assert web.hits("/en/w/api.php")[0].headers["User-Agent"].startswith("web-llm/")
+    assert "duckduckgo is blocking us; leaving it for 60 minutes" in notices(events)
+
+
+def test_a_search_that_fails_everywhere_asks_each_service_once(make, web):
+    for path in ("/duckduckgo", "/yahoo", "/en/w/api.php"):
+        web.routes[path] = lambda request: request.reply("", 503)
+    with pytest.raises(SearchError, match="duckduckgo failed .*; yahoo failed .*; wikipedia failed"):
+        make(searxng_url=None).web_search("one")
+    assert len(web.seen) == 3
+
+
+def test_nothing_found_is_not_taken_for_a_block(make, web):
+    web.routes["/duckduckgo"] = '<div class="no-results">No results.</div>'
+    assert make(searxng_url=None).web_search("xqzzy") == [] and not web.hits("/yahoo")
+
+
+def test_after_a_burst_queries_keep_to_the_sustained_pace(make, web, monkeypatch):
+    monkeypatch.setattr("researcher.search.chain.BURST", 1)
+    monkeypatch.setattr(DDGSEngine, "interval", 0)
+    monkeypatch.setattr(DDGSEngine, "sustained", 0.4)
+    researcher = make(search="duckduckgo")
+    for number in range(5):
+        researcher.web_search(f"query {number}")
+    assert web.seen[-1].time - web.seen[0].time >= 1
+
+
+def test_wikipedia_gets_the_contact_and_says_when_it_wants_one(make, web, monkeypatch):
+    def api(request):
+        request.reply(WIKI) if "me@example.org" in request.headers["User-Agent"] else request.reply("", 403)
+
+    monkeypatch.setattr(Wikipedia, "interval", 0)
+    web.routes["/en/w/api.php"] = api
+    researcher = make(search="wikipedia")
+    with pytest.raises(SearchError, match="/contact ADDRESS"):
+        researcher.web_search("one")
+    researcher.set_contact("me@example.org")
+    for asker in (researcher, make(search="wikipedia", cache=False)):
+        [result] = asker.web_search("one")
+        assert (result.url, result.snippet) == (f"{web.url}/en/wiki/World_population", "A b & c")
 
 
 def test_retry_after_is_honoured(make, web):
@@ -77,31 +124,6 @@ def test_searxng_failures_are_named_and_nothing_else_is_asked(make, web, reply, 
 def test_a_query_is_never_a_command_to_searxng(make, web):
     make().web_search("!!g population :fr")
     assert web.seen[0].query["q"] == "g population fr"
-
-
-def test_arxiv(make, web):
-    web.routes["/arxiv"] = FEED.format(id="http://arxiv.org/abs/1v1")
-    [result] = make(search="arxiv").web_search("world population?")
-    assert (result.title, result.url) == ("A paper", "https://arxiv.org/pdf/1v1")
-    assert web.seen[0].query["search_query"] == "all:world OR all:population"
-    web.routes["/arxiv"] = FEED.format(id="http://arxiv.org/api/errors#bad")
-    with pytest.raises(SearchError, match="reported an error"):
-        make(search="arxiv").web_search("other")
-
-
-def test_serper_needs_a_key_and_never_shows_it(make, web, monkeypatch):
-    monkeypatch.delenv("SERPER_API_KEY", raising=False)
-    with pytest.raises(UsageError, match="SERPER_API_KEY"):
-        make(search="serper")
-    monkeypatch.setenv("SERPER_API_KEY", "s3cret")
-    web.routes["/serper"] = lambda request: request.reply({"organic": [{"title": "T", "link": "https://example.org"}]})
-    assert make(search="serper", recency="day").web_search("population")[0].title == "T"
-    assert web.seen[0].body == {"q": "population", "num": 10, "tbs": "qdr:d"}
-    assert web.seen[0].headers["X-API-KEY"] == "s3cret"
-    web.routes["/serper"] = lambda request: request.reply("bad key s3cret", 403)
-    with pytest.raises(SearchError, match="refused the key") as error:
-        make(search="serper").web_search("other")
-    assert "s3cret" not in str(error.value)
 
 
 def listing(web, *urls):

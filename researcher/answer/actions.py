@@ -49,7 +49,7 @@ class Action:
 
 
 def split(question: str) -> Request:
-    return Request(_SPLIT, question, 130, object_schema(steps=strings_schema(2, 4)))
+    return Request(_SPLIT, question, 130, object_schema(steps=strings_schema(2, 4)), think=True)
 
 
 def short_answer(question: str, passages: Sequence[Passage]) -> Request:
@@ -65,7 +65,7 @@ def joined_answer(question: str, passages: Sequence[Passage]) -> Request:
         'words that answer the whole question, copied from the notes, or "" if they don\'t tell.'
     )
     shape = object_schema(short_answer={"type": "string"})
-    return Request(prompts.SYSTEM, prompts.asking(question, passages) + asked, 36, shape)
+    return Request(prompts.SYSTEM, prompts.asking(question, passages) + asked, 36, shape, think=True)
 
 
 def next_action(

@@ -44,8 +44,9 @@ class Composer:
         if evidence.is_hopeless(passages):
             return await self._not_found(passages, "none of them is about this")
         most = evidence.form_for(wish, passages).most * len(wish.questions) * (1 if self._tools.budget < AMPLE else 3)
+        yes_or_no = wish.kind == "yes/no"
         draft = self._draft = Draft(
-            self._tools, passages, wish.language, self._publish, yes_or_no=wish.kind == "yes/no", most=most
+            self._tools, passages, wish.language, self._publish, question=wish.question, yes_or_no=yes_or_no, most=most
         )
         verifier = await draft.verifier() if use_model else None
         if not (verifier and await self._write(draft, verifier)):
@@ -84,7 +85,8 @@ class Composer:
         instruction = AT_LENGTH if self._tools.budget >= AMPLE and form.wide else form.instruction
         instruction = SEVERAL if len(wish.questions) > 1 and not form.wide else instruction
         start = prompts.asking(wish.question, passages, dates)
-        return prompts.answer(start, instruction, wish.language, tokens, stoppable=wish.kind == "fact")
+        request = prompts.answer(start, instruction, wish.language, tokens, stoppable=wish.kind == "fact")
+        return replace(request, think=self._concludes)
 
     async def _publish(self, claim: Claim) -> Claim:
         result = self._result

@@ -51,6 +51,7 @@ class Draft:
         language: Language,
         on_claim: OnClaim | None = None,
         *,
+        question: str = "",
         yes_or_no: bool = False,
         most: int = 0,
         mend: Callable[[str], Awaitable[Claim | None]] | None = None,
@@ -63,7 +64,7 @@ class Draft:
         what stands in the place of a sentence that failed. With `as_prose`, a list is taken as sentences.
         `singly` is the Verifier's.
         """
-        self._mend, self._as_prose, self._singly = mend, as_prose, singly
+        self._mend, self._as_prose, self._singly, self._question = mend, as_prose, singly, question
         self._expects_yes_or_no, self._most, self._judged = yes_or_no, most, 0
         self.yes_or_no = ""  # the word that the reply opened with, if it did
         self.failed_opening = ""  # the first sentence, if it failed. It may be a conclusion from the rest.
@@ -165,7 +166,7 @@ class Draft:
             self.yes_or_no = opening[1]
             if not (text := _capitalised(opening[2])):
                 return
-        text, check = await verifier.sentence(text, follows=bool(self.claims))
+        text, check = await verifier.sentence(text, follows=bool(self.claims), question=self._question)
         if check.reason == NO_ANSWER:  # a long answer may still go on to say what is true instead
             self.abstained = bool(self._most) and not self.claims
             self.drop_framing()

@@ -1,6 +1,7 @@
 """From a query to stored findings: search, choose the best results, and read them side by side."""
 
 import asyncio
+import re
 import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -9,7 +10,7 @@ from typing import Self
 
 from ..errors import PageError, UsageError
 from ..events import PageRead, PageSkipped, Searched, emit, waiting
-from ..results import Page, SearchResult
+from ..results import SNIPPET, Page, SearchResult
 from ..retrieve.index import Index
 from ..retrieve.passages import addresses_model, blocks
 from ..retrieve.question import Question
@@ -25,6 +26,9 @@ PATIENCE = 4.5  # seconds before the next result takes a slow page's place
 ON_TOPIC, NEAR_THE_BEST = 0.27, 0.62
 NEAR_ENOUGH = 0.65  # a best likeness above this raises the bar no further
 ON_SUBJECT = 0.37  # the same for the page itself. Higher stores fewer stray pages, and loses some background.
+SHUT_OUT = ("robots", "bot_wall", "cookie_notice", "login", "contact")  # the page is there, so its snippet may serve
+REFUSALS = (401, 402, 403, 451)
+SHORTEST_SNIPPET = 60  # characters
 
 
 class Gatherer:
@@ -38,6 +42,7 @@ class Gatherer:
         self._tools = tools
         self._notebook = notebook
         self._tried: set[str] = set()  # being read, or failed in a way that may pass
+        self._results: dict[str, SearchResult] = {}  # of the last few searches, by address
         self._reading: set[asyncio.Task[bool]] = set()
 
     async def gather(self, query: str, pages: int, focus: str = "", *, web_query: str | None = None) -> int:
@@ -53,8 +58,21 @@ class Gatherer:
             self._offer({result.url: result.title for result in results})
             if self._choosy:
                 results = await self._choose(results, query)
-            stored += await self.read((result.url for result in results), pages, focus, query)
+            self._results = dict(list(self._results.items())[-100:]) | {result.url: result for result in results}
+            stored += await self._store_abstracts(results, focus, query)
+            # Of the papers only the first is read whole, since their sites ask for long gaps between requests.
+            papers = [one.url for one in results if one.abstract_url not in ("", one.url)][:1]
+            stored += await self.read(
+                [*papers, *(one.url for one in results if not one.abstract_url)], pages, focus, query
+            )
         return stored
+
+    async def _store_abstracts(self, results: Sequence[SearchResult], focus: str, query: str) -> int:
+        papers = [
+            one for one in results if is_web(one.abstract_url) and page_key(one.abstract_url) not in self._notebook.seen
+        ]
+        pages = (Page(one.abstract_url, f"{one.title} (abstract)", one.snippet, one.published) for one in papers)
+        return sum([await self._store(page, page.url, focus, query) for page in pages])
 
     async def open(self, places: Sequence[str]) -> Index:
         """Store the pages and files that the user names, and return an index of them alone.
@@ -147,11 +165,20 @@ class Gatherer:
             if not self._tools.search.allows(page.url):
                 raise PageError("excluded", "it leads to a site that the settings rule out")
         except PageError as error:
-            if not error.passing and error.kind != "timeout":
-                self._notebook.seen.add(page_key(url))
             self.skip(url, str(error))
+            if error.kind in SHUT_OUT or error.status in REFUSALS:
+                await self._store_snippet(url, focus, query)
+            if not error.passing and error.kind not in ("timeout", "contact"):
+                self._notebook.seen.add(page_key(url))
             return False
         return await self._store(page, url, focus, query)
+
+    async def _store_snippet(self, url: str, focus: str, query: str) -> None:
+        """A snippet joins pieces from all over its page, so each gets a paragraph, and a mark where it was cut."""
+        result = self._results.get(url)
+        if result and len(result.snippet) >= SHORTEST_SNIPPET and url not in self._notebook.index.titles:
+            text = re.sub(r" ?(?:\.\.\.|…) ?", "…\n\n", result.snippet).strip().removeprefix("…").strip()
+            await self._store(Page(url, SNIPPET + result.title, text), url, focus, query)
 
     def skip(self, address: str, reason: str) -> None:
         self._notebook.add(Skipped(address, reason))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..render.result import Result
-from ..results import Area, Claim, Source, Turn
+from ..results import SNIPPET, Area, Claim, Source, Turn
 from ..retrieve.index import Index
 from ..retrieve.language import Language
 from ..retrieve.question import Question
@@ -127,10 +127,12 @@ class Notebook:
             case Area():
                 self.focus(entry, self.cycle).priority = entry.priority
             case Finding(page=page):
-                if page.local or page.url not in self.index.titles:  # a document is stored again when it changes
+                # A document is stored again when it changes, and a snippet gives way to its page.
+                if page.local or self.index.titles.get(page.url, (SNIPPET,))[0].startswith(SNIPPET):
                     self.index.add(page)
                 self.checksums |= {page.url: entry.checksum or checksum(page)} if page.local else {}
-                self.seen |= {page_key(page.url), page_key(entry.address or page.url)}
+                if not page.title.startswith(SNIPPET):
+                    self.seen |= {page_key(page.url), page_key(entry.address or page.url)}
                 self.found_in.setdefault(page.url, max(1, self.cycle))
                 self.summary_is_current = False
             case Writing(result=result):

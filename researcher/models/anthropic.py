@@ -8,7 +8,7 @@ import anthropic
 from ..config import Settings
 from ..errors import UsageError
 from ..util.api import Api
-from .base import Request, Usage
+from .base import Request, Thought, Usage
 from .remote import NAME_IT, RemoteModel
 
 
@@ -41,7 +41,7 @@ class AnthropicModel(RemoteModel):
     def _options(self, request: Request) -> dict[str, Any]:
         shape = request.schema and {"type": "json_schema", "schema": anthropic.transform_schema(request.schema)}
         return {
-            "thinking": {"type": "disabled"},
+            "thinking": {"type": "adaptive" if request.think else "disabled"},
             "stop_sequences": self._stop(request),
             "output_config": shape and {"format": shape},
         }
@@ -62,6 +62,8 @@ class AnthropicModel(RemoteModel):
                     read = event.message.usage.input_tokens
                 elif event.type == "content_block_delta" and event.delta.type == "text_delta":
                     yield event.delta.text
+                elif event.type == "content_block_delta" and event.delta.type == "thinking_delta":
+                    yield Thought(event.delta.thinking)
                 elif event.type == "message_delta" and (ending := event.delta.stop_reason):
                     whole = ending in ("end_turn", "stop_sequence")
                     yield Usage(event.usage.input_tokens or read, event.usage.output_tokens, cut_short=not whole)

@@ -11,6 +11,7 @@ from ..config import Settings
 from ..errors import ModelError, ModelUnreachable, NoModelInstalled
 from ..events import Notice, emit
 from ..util.http import is_loopback
+from .base import is_for_chat
 from .ollama import OllamaModel, OllamaServer
 
 SUGGESTED = "qwen3.5:4b"
@@ -29,9 +30,11 @@ async def choose(server: OllamaServer, settings: Settings) -> OllamaModel:
                     raise
                 have = f" Installed: {', '.join(installed)}." if installed else ""
                 raise ModelError(f"The model {name} isn't installed. Run `ollama pull {name}`.{have}") from None
-        if "completion" in (shown.capabilities or ["completion"]):
-            info = shown.modelinfo or {}
-            return OllamaModel(server, name, info.get(f"{info.get('general.architecture')}.context_length"), settings)
+        family = shown.details and shown.details.family
+        if "completion" in (shown.capabilities or ["completion"]) and (
+            settings.model or is_for_chat(f"{name} {family}")
+        ):
+            return OllamaModel(server, name, shown, settings)
         if settings.model:
             raise ModelError(f"{name} is not a chat model. Name another with --model.")
     raise NoModelInstalled(f"Ollama has no local chat model. Run `ollama pull {SUGGESTED}` to get one.")

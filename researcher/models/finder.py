@@ -30,7 +30,7 @@ class ModelFinder:
         self.needs_model, settings = False, self.settings
         model: Model
         if self._own and settings.model in ("", self._own.name):
-            return MeteredModel(self._own, Cache(None), "", settings.evidence_tokens)
+            return MeteredModel(self._own, Cache(None), "", settings)
         if settings.model.lower() == "none":
             return None
         server = await self._server()
@@ -44,7 +44,7 @@ class ModelFinder:
             return None
         if model.paid:
             emit(Notice(f"{model.name} at {server.address} gets your questions and passages, and may charge for them."))
-        return MeteredModel(model, self._cache, server.address, settings.evidence_tokens)
+        return MeteredModel(model, self._cache, server.address, settings)
 
     async def names(self) -> list[str]:
         return [self._own.name] if self._own else list(await (await self._server()).names())

@@ -1,8 +1,9 @@
 """Ollama, through its official client."""
 
+import ipaddress
 import json
 from collections.abc import AsyncGenerator, Callable, Iterator
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing, contextmanager, suppress
 from typing import Any, cast
 
 import httpx
@@ -10,19 +11,22 @@ import ollama
 
 from ..config import Settings
 from ..errors import ContextOverflow, ModelError, ModelUnreachable, UsageError
+from ..util.api import SILENCE, is_overflow
 from ..util.http import proxy_for, tls
 from ..util.text import one_line, shorten
 from ..util.urls import on_sites
-from .base import Request, Usage
+from .base import Request, Thought, Usage
 
 CONTEXT = 8192  # enough for the largest prompt that the engine builds by itself
-SILENCE = 120  # seconds; loading a model and reading a prompt send nothing
 GPU_SPEED = 30.0  # tokens a second, assumed until measured
 READS_FASTER = 8  # a GPU reads at least this many times as fast as it writes
 
 
 def server_url(host: str) -> httpx.URL:
-    """Accept every form of OLLAMA_HOST: `host`, `:port`, `0.0.0.0` or a whole URL."""
+    """Accept every form of OLLAMA_HOST: `host`, `:port`, `0.0.0.0`, `::1` or a whole URL."""
+    host = host.strip("\"' ")
+    with suppress(ValueError):
+        host = f"[{ipaddress.IPv6Address(host)}]"
     try:
         url = httpx.URL(host if "://" in host else f"http://{'127.0.0.1' * host.startswith(':')}{host}")
         if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
@@ -72,7 +76,7 @@ class OllamaServer:
             yield
         except ollama.ResponseError as error:
             reason = shorten(one_line(str(error.error)), 300)
-            kind = ContextOverflow if "context length" in reason else ModelError
+            kind = ContextOverflow if is_overflow(reason) else ModelError
             raise kind(f"Ollama reported an error: {reason}") from error
         except (httpx.TimeoutException, TimeoutError) as error:
             raise ModelUnreachable(f"Ollama at {self.address} has stopped answering.") from error
@@ -102,8 +106,11 @@ class OllamaServer:
 
 
 class OllamaModel:
-    def __init__(self, server: OllamaServer, name: str, own_context: int | None, settings: Settings) -> None:
+    def __init__(self, server: OllamaServer, name: str, shown: ollama.ShowResponse, settings: Settings) -> None:
         self.name = name
+        self.can_think = "thinking" in (shown.capabilities or ())
+        info = shown.modelinfo or {}
+        own_context = info.get(f"{info.get('general.architecture')}.context_length")
         # One size for the whole run: changing it reloads the model.
         needed = max(CONTEXT, 2 * settings.evidence_tokens)
         self.context = min(needed, settings.n_ctx, own_context or needed)
@@ -113,6 +120,8 @@ class OllamaModel:
         self._server = server
         self._stop = [word for word in settings.stop if word.strip()]
         self._options = {"num_ctx": self.context, "temperature": settings.temperature, "top_p": settings.top_p}
+        # What isn't sent is taken from the model's own file, and a penalty keeps it from copying names and figures.
+        self._options |= {"top_k": 40, "presence_penalty": 0, "frequency_penalty": 0}
 
     async def load(self) -> float:
         with self._server.errors():
@@ -123,9 +132,8 @@ class OllamaModel:
         return GPU_SPEED if self.gpu_share >= 1 else 0.0
 
     async def stream(self, request: Request) -> AsyncGenerator[str | Usage, None]:
-        must_think = "gpt-oss" in self.name
-        options: dict[str, Any] = {**self._options, "num_predict": request.max_tokens + 400 * must_think}
-        options["repeat_penalty"] = 1.1 if request.varied else 1.0  # a penalty makes a model misspell names
+        options: dict[str, Any] = {**self._options, "num_predict": request.max_tokens}
+        options["repeat_penalty"] = 1.1 if request.varied else 1.0
         if request.stoppable and self._stop:
             options["stop"] = self._stop
         messages = [{"role": "system", "content": request.system}, {"role": "user", "content": request.prompt}]
@@ -134,12 +142,13 @@ class OllamaModel:
                 self.name,
                 messages,
                 stream=True,
-                think="low" if must_think else False,
+                think="low" if "gpt-oss" in self.name else request.think and self.can_think,
                 format=request.schema,
                 options=options,
             )
             async with aclosing(cast(AsyncGenerator[ollama.ChatResponse, None], reply)) as parts:
                 async for part in parts:
+                    yield Thought(part.message.thinking or "")
                     yield part.message.content or ""
                     if part.done:
                         read, written = part.prompt_eval_count or 0, part.eval_count or 0

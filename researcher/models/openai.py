@@ -9,7 +9,7 @@ import openai
 from ..config import Settings
 from ..errors import ModelError, UsageError
 from ..util.api import Api
-from .base import Request, Usage
+from .base import Request, Thought, Usage, is_for_chat
 from .remote import HOSTED_PARALLEL, NAME_IT, RemoteModel
 
 _FREE = {"llamacpp", "vllm", "library", "organization_owner"}  # as llama.cpp, vLLM, Ollama and LM Studio sign a model
@@ -21,23 +21,26 @@ class Server:
         self.address = self.api.address
         self.client = openai.AsyncOpenAI(**self.api.client_options())
 
-    async def _owners(self) -> dict[str, str]:
+    async def _listed(self) -> dict[str, openai.types.Model]:
         with self.api.errors():
-            return {model.id: model.owned_by for model in (await self.client.models.list()).data or []}
+            return {model.id: model for model in (await self.client.models.list()).data or []}
 
     async def names(self) -> list[str]:
-        return list(await self._owners())
+        return list(await self._listed())
 
     async def model(self, settings: Settings) -> "OpenAIModel":
         # A hosted service may list only some of its models, or none; a wrong name shows at the first call.
-        owners = {} if self.api.hosted else await self._owners()
+        listed = {} if self.api.hosted else await self._listed()
+        owners = {name: model.owned_by for name, model in listed.items()}
         self.api.paid &= not owners or not _FREE.issuperset(owners.values())
         if self.api.paid and not settings.model:
             raise UsageError(NAME_IT)
-        name = settings.model or next((name for name in owners if "embed" not in name and "cloud" not in name), "")
+        name = settings.model or next((name for name in owners if is_for_chat(name) and "cloud" not in name), "")
         if not name:
             raise ModelError(f"{self.address} has no chat model. Load one there, or name it with --model.")
-        return OpenAIModel(self, name, settings, await self._slots(next(iter(owners.values()), "")))
+        model = OpenAIModel(self, name, settings, await self._slots(next(iter(owners.values()), "")))
+        model.context = min(model.context, getattr(listed.get(name), "max_model_len", None) or model.context)  # vLLM
+        return model
 
     async def _slots(self, owner: str) -> int:
         """How many requests the server takes at once, if it tells."""
@@ -64,8 +67,8 @@ class OpenAIModel(RemoteModel):
         length = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
         return {
             length: self._length(request, thinks="reasoning_effort" in self._refused),
-            "reasoning_effort": "none",
-            "chat_template_kwargs": None if self._api.hosted else {"enable_thinking": False},  # llama.cpp and vLLM
+            "reasoning_effort": "low" if request.think else "none",
+            "chat_template_kwargs": None if self._api.hosted else {"enable_thinking": request.think},
             "temperature": settings.temperature,
             "top_p": settings.top_p,
             "frequency_penalty": settings.frequency_penalty or None,
@@ -89,6 +92,8 @@ class OpenAIModel(RemoteModel):
                 counted = chunk.usage or counted
                 for choice in chunk.choices or []:
                     ending, pieces = choice.finish_reason or ending, pieces + 1
+                    for field in ("reasoning", "reasoning_content"):  # servers differ in its name
+                        yield Thought(getattr(choice.delta, field, None) or "")
                     yield (choice.delta and choice.delta.content) or ""
         if ending:  # without one, the reply broke off
             read, written = (counted.prompt_tokens, counted.completion_tokens) if counted else (request.size, pieces)

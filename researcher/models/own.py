@@ -24,6 +24,7 @@ class OwnModel:
         self.context = settings.n_ctx
         self.paid = bool(getattr(model, "paid", True))
         self.parallel = settings.parallel or int(getattr(model, "parallel", 1))
+        self.can_think = False
         self._model = model
 
     async def load(self) -> float:

@@ -7,12 +7,12 @@ from typing import Any
 
 from ..config import Settings
 from ..util.api import Api, Refused
-from .base import Request, Usage
+from .base import THINKING, Request, Usage
 
 HOSTED_SPEED = 60.0  # tokens a second, assumed until measured
 HOSTED_PARALLEL = 4
 NAME_IT = "A model that may cost money is never picked for you. Name it in model_name or --model."
-THINKING = 2000  # more tokens for a model whose thinking can't be turned off
+SHORTEST = 16  # tokens. Hosted models refuse a lower cap, or spend it before their first word.
 
 
 class RemoteModel(ABC):
@@ -23,6 +23,7 @@ class RemoteModel(ABC):
         self.context = settings.n_ctx
         self.paid = api.paid
         self.parallel = settings.parallel or (HOSTED_PARALLEL if api.hosted else parallel)
+        self.can_think = False
         self._api = api
         self._settings = settings
         self._refused: set[str] = set()
@@ -53,7 +54,7 @@ class RemoteModel(ABC):
                 self._refused |= named
 
     def _length(self, request: Request, *, thinks: bool) -> int:
-        wanted = request.max_tokens + THINKING * thinks
+        wanted = max(SHORTEST * self._api.hosted, request.max_tokens + THINKING * (thinks and not request.think))
         return min(wanted, self._settings.max_tokens or wanted)
 
     def _stop(self, request: Request) -> list[str] | None:

@@ -36,7 +36,7 @@ def brief(question: Question) -> Request:
 def plan(question: Question) -> Request:
     areas = {"type": "array", "items": object_schema(title=_STRING, query=_STRING), "minItems": 5, "maxItems": 5}
     prompt = f"Today is {date.today():%d %B %Y}.\nQuestion: {question.text}{in_language(question.language)}"
-    return Request(_PLAN, prompt, scaled(question.language, 220), object_schema(areas=areas))
+    return Request(_PLAN, prompt, scaled(question.language, 220), object_schema(areas=areas), think=True)
 
 
 def next_plan(question: Question, covered: Sequence[str]) -> Request:
@@ -46,7 +46,7 @@ def next_plan(question: Question, covered: Sequence[str]) -> Request:
         "events, people or methods are still missing? Give a numbered list of 12 short titles, as you would search "
         f"for them, each of five words or fewer. No explanations.{in_language(question.language)}"
     )
-    return Request("You plan research.", prompt, scaled(question.language, 130), varied=True)
+    return Request("You plan research.", prompt, scaled(question.language, 130), varied=True, think=True)
 
 
 def _listed(notes: Iterable[str]) -> str:
@@ -88,7 +88,7 @@ def lead(question: Question, wanted: Brief, notes: Sequence[str], tokens: int, *
         else "Summarize the notes that answer it, in five short factual sentences that cover every part of it."
     )
     prompt = f"{_listed(notes)}\n\nQuestion: {question.text}\n{how}{wanted.instruction}{in_language(wanted.language)}"
-    return Request(SYSTEM, f"{prompt} Don't mention the notes.", scaled(wanted.language, tokens))
+    return Request(SYSTEM, f"{prompt} Don't mention the notes.", scaled(wanted.language, tokens), think=True)
 
 
 def assess(question: Question, notes: Sequence[str]) -> Request:
@@ -98,4 +98,4 @@ def assess(question: Question, notes: Sequence[str]) -> Request:
         f'{in_language(question.language)} Reply as JSON: {{"answered": true or false, "missing": [...]}}'
     )
     shape = object_schema(answered={"type": "boolean"}, missing=strings_schema(0, 3))
-    return Request(SYSTEM, prompt, scaled(question.language, 90), shape)
+    return Request(SYSTEM, prompt, scaled(question.language, 90), shape, think=True)

@@ -1,18 +1,21 @@
 """What the chain needs from a search service."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Protocol
 
 import httpx
 
-from ..errors import SearchError
+from ..errors import SearchError, UsageError
 from ..results import SearchResult
-from ..util.http import USER_AGENT, proxy_for, retry_after, tls
+from ..util.http import proxy_for, retry_after, tls, user_agent
 
 
 class Service(Protocol):
-    """It may also have `paid = True`, and a `deadline` in seconds if it is slow by nature."""
+    """It may also have `paid = True`, `knows_sites = False` if it has no `site:` operator, a `deadline` in seconds if
+    it is slow by nature, and `sustained`: the seconds between queries once a burst of them is used up.
+    """
 
     name: str
     interval: float  # the least time between two queries, in seconds
@@ -21,19 +24,30 @@ class Service(Protocol):
         """Best first. Raises SearchError; an empty list means that nothing matches."""
 
 
-async def request(method: str, url: str, refused: str = "", **arguments: Any) -> httpx.Response:
-    """One call to a service's API. `refused` says what a 401 or 403 means there, if it is lasting."""
+def key_in(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise UsageError(f"{variable} has a character that no key has. Copy the key into it again.")
+    return key
+
+
+async def request(
+    method: str, url: str, lasting: Mapping[int, str] | None = None, *, contact: str = "", **arguments: Any
+) -> httpx.Response:
+    """One call to a service's API. `lasting` says what each status means there that trying again won't mend."""
     try:
-        transport = httpx.AsyncHTTPTransport(verify=tls(), proxy=proxy_for(httpx.URL(url)))
-        async with httpx.AsyncClient(transport=transport, headers={"User-Agent": USER_AGENT}, timeout=12) as client:
+        transport = httpx.AsyncHTTPTransport(verify=tls(), proxy=proxy_for(httpx.URL(url)), http2=True)
+        async with httpx.AsyncClient(
+            transport=transport, headers={"User-Agent": user_agent(contact)}, timeout=12
+        ) as client:
             response = await client.request(method, url, **arguments)
     except httpx.InvalidURL as error:
         raise SearchError(f"its address is not valid ({error})", lasting=True) from error
     except httpx.HTTPError as error:
         raise SearchError(f"can't be reached ({type(error).__name__})") from error
     status = response.status_code
-    if refused and status in (401, 403):
-        raise SearchError(refused, lasting=True)
+    if lasting and status in lasting:
+        raise SearchError(lasting[status], lasting=True)
     if response.is_redirect:  # following it would send the query, and any key, to somewhere not chosen
         raise SearchError(f"has moved to {response.headers['Location'].partition('?')[0]}", lasting=True)
     if status != 200:

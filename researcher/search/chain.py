@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from ..config import Settings
 from ..errors import SearchError
@@ -18,6 +19,8 @@ from .base import Service
 DEADLINE = 15  # seconds for one service to answer
 PATIENCE = 10  # seconds of backing off before a search fails
 MAX_BACKOFF = 300
+REMEMBERED = 60  # a rest of this many seconds holds for later runs too
+BURST = 10  # queries before a service's sustained pace applies
 
 
 @dataclass
@@ -25,6 +28,7 @@ class _Link:
     service: Service
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     next_query: float = 0.0
+    paid_off: float = 0.0  # when the queries so far would all have been sent at the sustained pace
     down_until: float = 0.0
     failures: int = 0
     error: SearchError | None = None
@@ -32,10 +36,12 @@ class _Link:
 
 class SearchChain:
     def __init__(self, services: Sequence[Service], settings: Settings, cache: Cache) -> None:
-        self._links = [_Link(service) for service in services]
-        self._settings = settings
         self._cache = cache
         self._announced = False
+        self.use(services, settings)
+
+    def use(self, services: Sequence[Service], settings: Settings) -> None:
+        self._links, self._settings = [_Link(service) for service in services], settings
 
     def describe(self) -> str:
         first, *others = (link.service.name for link in self._links)
@@ -84,22 +90,25 @@ class SearchChain:
             lasting = all(link.error and link.error.lasting for link in self._links)
             if lasting or soonest > give_up:
                 causes = "; ".join(f"{link.service.name} {link.error}" for link in self._links)
-                remedy = "" if lasting else " Check the connection, or choose another service with --search."
                 wait = max(0.0, soonest - time.monotonic())
+                again = f" The next try is in {_in_words(wait)}." * (wait >= REMEMBERED)
+                remedy = "" if lasting else f"{again} Check the connection, or choose another service with --search."
                 raise SearchError(f"Search failed: {causes}.{remedy}", retry_after=wait, lasting=lasting)
             await asyncio.sleep(soonest - time.monotonic())
 
     async def _ask(self, link: _Link, query: str, limit: int) -> list[SearchResult] | None:
         """None if the service is down."""
         service = link.service
-        if self._settings.only_sites and service.name not in ("wikipedia", "arxiv"):
+        if self._settings.only_sites and getattr(service, "knows_sites", True):
             query += " " + " OR ".join(f"site:{site}" for site in self._settings.only_sites)
         async with link.turn:
+            self._recall_rest(link)
             if time.monotonic() < link.down_until:
                 return None
             await asyncio.sleep(link.next_query - time.monotonic())
-            start = time.monotonic()
-            link.next_query = start + service.interval
+            start, pace = time.monotonic(), getattr(service, "sustained", 0)
+            link.paid_off = max(link.paid_off, start) + pace
+            link.next_query = max(start + service.interval, link.paid_off - BURST * pace)
             try:
                 async with asyncio.timeout(getattr(service, "deadline", DEADLINE)):
                     results = await service.search(query, limit)
@@ -116,7 +125,7 @@ class SearchChain:
         link.failures = 0
         seconds = round(time.monotonic() - start, 3)
         return [
-            SearchResult(one_line(item.title), one_line(item.url), one_line(item.snippet), 0, service.name, seconds)
+            replace(_on_one_line(item), service=service.name, seconds=seconds)
             for item in results
             if is_web(one_line(item.url))
         ]
@@ -125,10 +134,34 @@ class SearchChain:
         link.failures += 1
         link.error = error
         backoff = min(MAX_BACKOFF, max(1.0, link.service.interval) * 2 ** min(link.failures - 1, 10))
-        delay = min(HOUR, error.retry_after) if error.retry_after else backoff
+        delay = max(min(24 * HOUR, error.retry_after or 0), backoff)
         link.down_until = time.monotonic() + delay
-        if link.failures == 1 and not error.lasting:
-            emit(Notice(f"{link.service.name} {one_line(str(error))}; leaving it for {delay:.0f} s.", warning=True))
+        asked_to_wait = (error.retry_after or 0) >= REMEMBERED
+        if asked_to_wait:
+            self._cache.put(*self._rest_key(link), value=[time.time() + delay, str(error)], seconds=delay)
+        if (link.failures == 1 or asked_to_wait) and (not error.lasting or len(self._links) > 1):
+            rest = "" if error.lasting else f"; leaving it for {_in_words(delay)}"
+            emit(Notice(f"{link.service.name} {one_line(str(error))}{rest}.", warning=True))
+
+    def _rest_key(self, link: _Link) -> tuple[str, ...]:
+        return "rest", link.service.name, self._settings.searxng_url * (link.service.name == "searxng")
+
+    def _recall_rest(self, link: _Link) -> None:
+        """Keep to a rest that another run began."""
+        if time.monotonic() >= link.down_until and (rest := self._cache.get(*self._rest_key(link))):
+            left = rest[0] - time.time()
+            link.down_until, link.error = time.monotonic() + left, SearchError(rest[1])
+            if left >= 1:
+                emit(Notice(f"{link.service.name} {rest[1]}; leaving it for {_in_words(left)} more.", warning=True))
+
+
+def _in_words(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} minutes"
+
+
+def _on_one_line(result: SearchResult) -> SearchResult:
+    texts: dict[str, Any] = {name: one_line(value) for name, value in vars(result).items() if isinstance(value, str)}
+    return replace(result, **texts)
 
 
 def _merge(replies: list[list[SearchResult]]) -> list[SearchResult]:

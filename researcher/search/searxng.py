@@ -31,7 +31,7 @@ class SearXNG:
         # A word that starts with one of these is a command to SearXNG: `!!` would redirect to another engine.
         words = " ".join(word.lstrip("!:<") for word in query.split())
         refused = "refuses JSON. Add `json` to `search.formats` in its settings.yml"
-        response = await request("GET", self._url, refused, params={"q": words, **self._params})
+        response = await request("GET", self._url, {401: refused, 403: refused}, params={"q": words, **self._params})
         with parsing():
             reply = response.json()
             if not reply["results"] and reply.get("unresponsive_engines"):

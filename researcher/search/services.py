@@ -5,11 +5,11 @@ from collections.abc import Callable
 from ..config import Settings
 from ..errors import UsageError
 from ..util.extras import require
-from .arxiv import ArXiv
 from .base import Service
 from .ddgs import DDGSEngine, engine_names
+from .keyed import Brave, OllamaSearch, Serper, Tavily
+from .scholarly import ArXiv, OpenAlex, PubMed
 from .searxng import SearXNG
-from .serper import Serper
 from .wikipedia import Wikipedia
 
 
@@ -20,12 +20,18 @@ def _openai(settings: Settings) -> Service:
     return OpenAISearch(settings)
 
 
-DEFAULT_CHAIN = ("duckduckgo", "startpage", "yahoo", "wikipedia")  # none needs a key
+# None needs a key. The first two both draw on Bing, but each blocks by itself.
+DEFAULT_CHAIN = ("duckduckgo", "yahoo", "wikipedia")
 _OWN: dict[str, Callable[[Settings], Service]] = {
     "searxng": SearXNG,
     "wikipedia": Wikipedia,
     "arxiv": ArXiv,
+    "openalex": OpenAlex,
+    "pubmed": PubMed,
     "serper": Serper,
+    "brave": Brave,
+    "tavily": Tavily,
+    "ollama": OllamaSearch,
     "openai": _openai,
 }
 

@@ -40,6 +40,9 @@ COMMANDS = (
     Command("resume", (), "[N]", "reopen a session, by default the latest", r"([0-9]+|\S+|.+\.txt)?"),
     Command("new", (), "", "close the session, and go back to quick answers"),
     Command("model", ("models",), "[NAME]", "list the models, or switch to one", r"\S*"),
+    Command(
+        "contact", (), "ADDRESS", "give sites your e-mail or web address; none forgets it", r"\S+", needs_slash=True
+    ),
     Command("doctor", (), "", "check the model, search and folders"),
     Command("help", ("h", "?"), "", "this list", instant=True),
     Command("exit", ("quit",), "", "leave; so does Ctrl+D on an empty line", instant=True),

@@ -22,6 +22,7 @@ from ..models import catalogue, download, runner
 from ..render.terminal import hanging
 from ..util.text import count, one_line
 from ..web.documents import find_documents
+from .live import live_checks
 
 Row = tuple[str, bool, str]  # what was checked, whether it works, and the details
 
@@ -35,7 +36,7 @@ def doctor(arguments: Namespace, options: dict[str, Any]) -> int:
     else:
         path = Path(named or config.config_path(arguments.home))
         rows = [("settings", True, str(path) if path.exists() else f"The defaults; {path} would change them.")]
-        rows += examine(settings)
+        rows += examine(settings, live=arguments.live)
     if arguments.json:
         print(json.dumps([{"check": name, "ok": ok, "detail": detail} for name, ok, detail in rows], indent=2))
     else:
@@ -49,7 +50,8 @@ def table(rows: list[Row]) -> Any:
     )
 
 
-def examine(settings: Settings) -> Iterator[Row]:
+def examine(settings: Settings, *, live: bool = False) -> Iterator[Row]:
+    """With `live`, the model is asked a question, and every service and some well-known pages are tried."""
     yield _try("sessions", partial(_folder, settings.sessions_dir, "--sessions-dir"))
     if settings.cache:
         yield _try("cache", partial(_folder, settings.cache_dir, "the cache_dir setting"))
@@ -59,7 +61,9 @@ def examine(settings: Settings) -> Iterator[Row]:
     yield _try("checking", partial(_checking, offline))
     if settings.docs:
         yield _try("documents", lambda: count(len(find_documents(settings.docs)), "file"))
-    if settings.uses_web:
+    if live:
+        yield from (_try(name, check) for name, check in live_checks(settings).items())
+    elif settings.uses_web:
         yield _try("search", partial(_search, replace(settings, cache=False)))
 
 

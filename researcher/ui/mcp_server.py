@@ -1,12 +1,13 @@
 """The library's calls as MCP tools, over stdio."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import asyncio
+import time
+from collections.abc import Callable
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from anyio import to_thread
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
@@ -14,21 +15,29 @@ from .. import __version__
 from ..client import Researcher
 from ..config import Settings
 from ..errors import ResearchError
+from ..events import Waits
 from ..render.result import Opened
 from ..research.handle import check_limits
 from ..util.text import parts
 
 PART_BYTES = 16_000
 MAX_URLS = 20
+HEARTBEAT = 2  # seconds
+T = TypeVar("T")
+_waits = Waits()
 
 
-@contextmanager
-def _told() -> Iterator[None]:
-    """The SDK passes on only a ToolError's message."""
+async def _reporting(context: Context, call: Callable[..., T], *arguments: object) -> T:
+    """Make a blocking call, and send progress meanwhile: clients give up on one that is silent for a minute."""
+    start, work = time.monotonic(), asyncio.ensure_future(to_thread.run_sync(call, *arguments, abandon_on_cancel=True))
     try:
-        yield
+        while not (await asyncio.wait([work], timeout=HEARTBEAT))[0]:
+            await context.report_progress(round(time.monotonic() - start, 1), None, _waits.longest() or "working")
+        return work.result()
     except ResearchError as error:
-        raise ToolError(str(error)) from None
+        raise ToolError(str(error)) from None  # the SDK passes on only this kind's message
+    finally:
+        work.cancel()
 
 
 def _described(page: Opened, part: int) -> dict[str, Any]:
@@ -46,7 +55,7 @@ def _described(page: Opened, part: int) -> dict[str, Any]:
 
 def serve(settings: Settings) -> None:
     # A client is another model, which a page may have talked into naming the user's files.
-    with Researcher(settings=replace(settings, open_files=False)) as researcher:
+    with Researcher(settings=replace(settings, open_files=False), on_event=_waits) as researcher:
         _server(researcher).run("stdio")
 
 
@@ -56,39 +65,37 @@ def _server(researcher: Researcher) -> MCPServer[None]:
     reads = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))
 
     @reads
-    def web_search(query: str, max_results: int = 10) -> list[dict[str, Any]]:
+    async def web_search(context: Context, query: str, max_results: int = 10) -> list[dict[str, Any]]:
         """Search the web, and list each result's title, address and snippet."""
-        with _told():
-            return [asdict(result) for result in researcher.web_search(query, max_results)]
+        return list(map(asdict, await _reporting(context, researcher.web_search, query, max_results)))
 
     @reads
-    def open_url(urls: str | list[str], question: str | None = None, part: int = 1) -> list[dict[str, Any]]:
+    async def open_url(
+        context: Context, urls: str | list[str], question: str | None = None, part: int = 1
+    ) -> list[dict[str, Any]]:
         """Read up to 20 pages. A long one comes in parts. With a question, its best excerpts come too."""
         if part < 1 or (isinstance(urls, list) and len(urls) > MAX_URLS):
             raise ToolError(f"Give at most {MAX_URLS} addresses, and a part from 1 up.")
-        with _told():
-            return [_described(page, part) for page in researcher.open_url(urls, question)]
+        return [_described(page, part) for page in await _reporting(context, researcher.open_url, urls, question)]
 
     @reads
-    def quick_search(question: str) -> dict[str, Any]:
+    async def quick_search(context: Context, question: str) -> dict[str, Any]:
         """Answer a plain question from one search, with sources."""
-        with _told():
-            return researcher.quick_search(question).to_dict()
+        return (await _reporting(context, researcher.quick_search, question)).to_dict()
 
     @reads
-    def agentic_search(question: str) -> dict[str, Any]:
+    async def agentic_search(context: Context, question: str) -> dict[str, Any]:
         """Answer a question that takes a few steps of searching and reading, with sources."""
-        with _told():
-            return researcher.agentic_search(question).to_dict()
+        return (await _reporting(context, researcher.agentic_search, question)).to_dict()
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=False, open_world_hint=True))
-    async def research(question: str, cycles: int | None = None, minutes: float | None = None) -> dict[str, Any]:
+    async def research(
+        context: Context, question: str, cycles: int | None = None, minutes: float | None = None
+    ) -> dict[str, Any]:
         """Research a broad question and write a cited report. One cycle, the default, may take minutes."""
         cycles = 1 if cycles is None and minutes is None else cycles
-        with _told():
-            check_limits(cycles, minutes)
-            with await to_thread.run_sync(researcher.new_session, question) as session:  # closed on cancelling, too
-                work = to_thread.run_sync(lambda: session.run(cycles=cycles, minutes=minutes), abandon_on_cancel=True)
-                return (await work).to_dict()
+        await _reporting(context, check_limits, cycles, minutes)
+        with await _reporting(context, researcher.new_session, question) as session:  # closed on cancelling, too
+            return (await _reporting(context, lambda: session.run(cycles=cycles, minutes=minutes))).to_dict()
 
     return server

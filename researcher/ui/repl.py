@@ -91,7 +91,7 @@ class _Prompt:
 
     def _toolbar(self) -> str:
         shell = self._shell
-        parts = [shell.screen.waiting_for() or ("starting" if not shell.model_name else "")]
+        parts = [shell.screen.waits.longest() or ("starting" if not shell.model_name else "")]
         if shell.research:
             status = shell.research.status()
             parts.insert(0, f"{status.state}, cycle {status.cycle}, {count(status.pages, 'page')}")

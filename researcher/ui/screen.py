@@ -1,7 +1,6 @@
 """What the prompt shows. Everything printed passes through one queue, so the engine never waits for the terminal."""
 
 import threading
-import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,7 +16,7 @@ from ..util.text import clean
 
 class Screen:
     def __init__(self) -> None:
-        self.waits: dict[events.WaitStarted, None] = {}
+        self.waits = events.Waits()
         self.last: Result | None = None  # what source numbers refer to
         self._streamed: list[Claim] = []
         self._queue: Queue[Callable[[], Any]] = Queue()
@@ -35,10 +34,8 @@ class Screen:
         self._queue.put(lambda: parts)
 
     def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.WaitStarted):
-            self.waits[event] = None
-        elif isinstance(event, events.WaitEnded):
-            self.waits.pop(event.wait, None)
+        if isinstance(event, events.WaitStarted | events.WaitEnded):
+            self.waits(event)
         else:
             self._queue.put(lambda: self._lines(event))
 
@@ -46,11 +43,6 @@ class Screen:
         """Show what hasn't streamed already."""
         self.last = result
         self._queue.put(lambda: self._rest_of(result))
-
-    def waiting_for(self) -> str:
-        """The model, if it is at work; or else the oldest wait."""
-        waits = sorted(self.waits.copy(), key=lambda wait: (" to " not in wait.what, wait.since))
-        return f"waiting {time.monotonic() - waits[0].since:.0f} s for {waits[0].what}" if waits else ""
 
     def flush(self) -> None:
         self._queue.join()

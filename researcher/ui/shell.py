@@ -286,6 +286,10 @@ class Shell:
             names = [f"{'*' if model == self.model_name else ' '} {model}" for model in self.researcher.models()]
             self.screen.say("\n".join([*names, "/model NAME switches; /model none uses no model."]))
 
+    def do_contact(self, address: str) -> None:
+        self.researcher.set_contact(address := "" if address.lower() == "none" else address)
+        self.screen.say(f"Sites are given {address or 'no contact address'} from now on, in later runs too.")
+
     def do_doctor(self) -> None:
         from . import doctor
 

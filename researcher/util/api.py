@@ -11,10 +11,16 @@ import httpx
 from ..errors import ContextOverflow, ModelError, ModelUnreachable, UsageError
 from .http import is_loopback
 from .text import one_line, shorten
+from .urls import is_local_name
 
-SILENCE = 120  # seconds; reading a prompt sends nothing
+SILENCE = 330  # seconds. Loading a model and reading a prompt send nothing, and Ollama gives a load five minutes.
 _HOMES = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
-_TOO_LONG = ("context length", "context size", "context window", "prompt is too long")
+_TOO_LONG = ("context length", "context size", "context window", "prompt is too long", "maximum model length")
+
+
+def is_overflow(message: str) -> bool:
+    """Whether a server's error says that the prompt was too long."""
+    return any(words in message.lower() for words in _TOO_LONG)
 
 
 class Refused(ModelError):
@@ -64,7 +70,7 @@ class Api:
             status, reason = getattr(error, "status_code", 0), self._reason(error)
             kind = ModelUnreachable if status == 429 or status >= 500 else ModelError
             kind = Refused if status in (400, 422) else kind
-            kind = ContextOverflow if any(words in reason.lower() for words in _TOO_LONG) else kind
+            kind = ContextOverflow if is_overflow(reason) else kind
             raise kind(f"{self.address} reported an error: {reason}") from None
         except (ValueError, AttributeError, TypeError, LookupError):
             raise ModelError(f"{self.address} doesn't reply like {sdk.__name__}. Check base_url.") from None
@@ -81,4 +87,4 @@ def _is_own(host: str) -> bool:
     """Whether it is this machine, or on a private network."""
     with suppress(ValueError):
         return not ipaddress.ip_address(host).is_global
-    return "." not in host or host.endswith((".local", ".lan", ".internal", ".home.arpa"))
+    return is_local_name(host)

@@ -9,17 +9,25 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 
 import httpx
+import truststore
 
 from .. import __version__
 
 AGENT = "web-llm"
-USER_AGENT = f"{AGENT}/{__version__} (a personal research assistant; obeys robots.txt)"
+NEEDS_CONTACT = (
+    "Wikipedia and its sister sites turn away programs that give no contact address. Give an e-mail or web address "
+    "of yours with /contact ADDRESS, --contact or the contact setting; the sites that are read will see it."
+)
+
+
+def user_agent(contact: str = "") -> str:
+    return f"{AGENT}/{__version__} ({f'{contact}; ' * bool(contact)}a personal research assistant; obeys robots.txt)"
 
 
 @cache
 def tls() -> ssl.SSLContext:
-    """Made once: loading the certificates is slow."""
-    return httpx.create_ssl_context()
+    """It trusts what the system does, such as a company proxy's root."""
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def is_loopback(host: str) -> bool:

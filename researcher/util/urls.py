@@ -10,12 +10,20 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 
+LOCAL_ENDINGS = (".local", ".localhost", ".localdomain", ".lan", ".internal", ".home.arpa", ".home", ".corp")
+
 
 def host_of(url: str) -> str:
     try:
         return (urlsplit(url).hostname or "").rstrip(".")
     except ValueError:
         return ""
+
+
+def is_local_name(host: str) -> bool:
+    """Whether only a private network can have a machine of this name."""
+    name = host.lower().rstrip(".")
+    return "." not in name or name.endswith(LOCAL_ENDINGS)
 
 
 def is_web(url: str) -> bool:

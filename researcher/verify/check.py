@@ -104,7 +104,8 @@ class Checker:
                 reason = "it says more than the source does"
         log.debug("check: entailed %.3f, %s\n  claim: %s\n  source: %s", entailed, reason or "passed", claim, premise)
         if not reason:
-            doubted = self.multilingual or comparison.drops_bound or _stops_short(claim, support)
+            spliced = len({one.block.url for one in support}) > 1
+            doubted = self.multilingual or spliced or comparison.drops_bound or _stops_short(claim, support)
             sure = claim.rstrip(".") == support[0].reading.rstrip(".") or (
                 entailed >= (SURE if shared >= OWN_WORDS else SURER) and not doubted
             )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from ..results import Claim
+from ..results import SNIPPET, Claim
 from ..retrieve.figures import figures
 from ..retrieve.index import Index
 from ..retrieve.language import Language, words
@@ -39,7 +39,8 @@ def alike(claim: Claim, index: Index, language: Language) -> list[Sentence]:
     whole, cited = sum(weights.values()), {quote.url for quote in claim.quotes}
     if not cited or claim.shape != "sentence" or whole + 3 * len(figures(claim.text, language)) < LEAST_WEIGHT:
         return []
-    blocks = (block for block in index.search(claim.text, language, 6) if block.url not in cited)
+    near = index.search(claim.text, language, 6)
+    blocks = (block for block in near if block.url not in cited and not block.title.startswith(SNIPPET))
     found = (one for block in blocks for one in sentences(block, language) if not one.is_heading)
     shares = {one: sum(weights.get(term, 0) for term in one.terms) / (whole or 1) for one in found}
     best = {one.block.url: one for one in sorted(shares, key=shares.__getitem__) if shares[one] >= ALIKE}

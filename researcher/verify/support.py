@@ -49,7 +49,9 @@ def find_support(claim: str, candidates: Sequence[Sentence], language: Language)
     while holds and len(support) < MAX_QUOTES and gain(pick := max(holds, key=gain)):
         support.append(pick)
         missing -= holds.pop(pick) | pick.context
-    return support
+    # Another page's bare heading would only lend its name to a "he" or "it" here.
+    pages = {one.block.url for one in support if not one.is_heading}
+    return [one for one in support if one.block.url in pages] or support
 
 
 def with_neighbours(support: Sequence[Sentence]) -> list[Sentence]:

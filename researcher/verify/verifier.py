@@ -63,9 +63,14 @@ class Verifier:
         weights = self._checker.language(text).weights(text)
         return sorted(self._evidence, key=lambda one: -sum(weights.get(term, 0) for term in one.terms))[:1]
 
-    async def sentence(self, text: str, *, follows: bool) -> tuple[str, Check]:
-        """The sentence and its check. If only its later clauses fail, it is returned without them."""
+    async def sentence(self, text: str, *, follows: bool, question: str = "") -> tuple[str, Check]:
+        """The sentence and its check. If only its later clauses fail, it is returned without them.
+
+        It is never cut to words that only repeat the question.
+        """
+        terms = self._checker.language(text).terms
         starts = dict.fromkeys([text.rpartition(", ")[0], text.partition(", ")[0]])
+        starts = {one: None for one in starts if set(terms(one)) - set(terms(question))}
         cuts = [one for one in starts if one != text and len(one.split()) >= SHORTEST_PART and self._is_whole(one)]
         # A model likes to end on a flourish of its own, which entailment is apt to let through.
         if cuts and self._is_unsourced(text.removeprefix(cuts[0]), text):

@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import socket
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 import httpcore
@@ -12,9 +13,12 @@ import httpx
 from ..errors import PageError
 from ..util.http import proxy_for, tls
 from ..util.threads import in_daemon_thread
+from ..util.urls import is_local_name
 
 Resolver = Callable[[str], Awaitable[list[str]]]
 _CARRIES_IPV4 = [ipaddress.ip_network(net) for net in ("::ffff:0:0/96", "64:ff9b::/96", "::/96")]
+FAKE_IPS = ipaddress.ip_network("198.18.0.0/15")  # a VPN in fake-IP mode gives every name one of these
+WITNESS = "example.com"  # a public name, which has such an address only behind one
 
 
 async def system_resolver(host: str) -> list[str]:
@@ -43,9 +47,23 @@ class Guard:
             addresses = await self._resolver(host)
         except (OSError, UnicodeError) as error:
             raise PageError("network", f"the name {host} can't be looked up", passing=True) from error
-        if not self.allow_private and not all(map(is_public, addresses)):
-            raise PageError("private", f"{host} is not a public address (--allow-private-hosts allows it)")
-        return addresses
+        if self.allow_private or all(map(is_public, addresses)):
+            return addresses
+        if (fake := _fake(addresses)) and await self._is_for_vpn(host):
+            return fake
+        raise PageError("private", f"{host} is not a public address (--allow-private-hosts allows it)")
+
+    async def _is_for_vpn(self, host: str) -> bool:
+        """Whether it is a public name that a VPN will look up itself, as a proxy does."""
+        if is_local_name(host) or not host.rstrip(".").rpartition(".")[2][:1].isalpha():
+            return False
+        with suppress(OSError):
+            return bool(_fake(await self._resolver(WITNESS)))
+        return False
+
+
+def _fake(addresses: list[str]) -> list[str]:
+    return [address for address in addresses if ipaddress.ip_address(address) in FAKE_IPS]
 
 
 class _GuardedBackend(httpcore.AsyncNetworkBackend):
@@ -73,7 +91,7 @@ class GuardedTransport(httpx.AsyncHTTPTransport):
         self._proxies: dict[str, httpx.AsyncHTTPTransport] = {}
         # httpx has no argument for a network backend, so the pool is made here.
         self._pool = httpcore.AsyncConnectionPool(
-            tls(), max_connections=100, keepalive_expiry=5, network_backend=_GuardedBackend(guard)
+            tls(), max_connections=100, keepalive_expiry=5, http2=True, network_backend=_GuardedBackend(guard)
         )
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
@@ -83,7 +101,7 @@ class GuardedTransport(httpx.AsyncHTTPTransport):
         if not self._guard.allow_private:
             await self._guard.addresses(request.url.raw_host.decode())
         if proxy not in self._proxies:
-            self._proxies[proxy] = httpx.AsyncHTTPTransport(verify=tls(), proxy=proxy)
+            self._proxies[proxy] = httpx.AsyncHTTPTransport(verify=tls(), proxy=proxy, http2=True)
         return await self._proxies[proxy].handle_async_request(request)
 
     async def aclose(self) -> None:

@@ -22,8 +22,8 @@ class Reader:
     def __init__(self, settings: Settings, cache: Cache, guard: Guard | None = None) -> None:
         self._settings = settings
         self._cache = cache
-        self._fetcher = Fetcher(guard or Guard(settings.allow_private_hosts))
-        self._browser = Browser(self._fetcher, settings.browser_path)
+        self.fetcher = Fetcher(guard or Guard(settings.allow_private_hosts), settings.contact)
+        self._browser = Browser(self.fetcher, settings.browser_path)
         self._downloads = asyncio.Semaphore(24)
         self.pool = ExtractorPool()
 
@@ -34,7 +34,7 @@ class Reader:
         if cached := self._cache.get(*key):
             return Page(**cached)
         async with self._downloads:
-            download = await self._fetcher.get(url)
+            download = await self.fetcher.get(url)
             page = None
             try:
                 page = await self.pool.extract(download.url, download.content_type, download.body)
@@ -67,4 +67,4 @@ class Reader:
 
     async def close(self) -> None:
         await self._browser.close()
-        await asyncio.gather(self._fetcher.close(), self.pool.close())
+        await asyncio.gather(self.fetcher.close(), self.pool.close())
