@@ -97,6 +97,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str] | None = None, home: Path | None = None) -> int:
     """`home` is the checkout, if started from one."""
+    home = home or _checkout()
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
@@ -141,6 +142,13 @@ def main(argv: list[str] | None = None, home: Path | None = None) -> int:
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+
+
+def _checkout() -> Path | None:
+    """The checkout whose .venv this command is installed in. It shares that checkout's settings and sessions."""
+    environment = Path(sys.prefix).resolve()
+    inside = environment.name == ".venv" and Path(sys.argv[0]).resolve().parent.parent == environment
+    return environment.parent if inside and (environment.parent / "web_llm.py").is_file() else None
 
 
 def _serve(settings: config.Settings, arguments: argparse.Namespace) -> int:

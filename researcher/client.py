@@ -75,6 +75,11 @@ class Researcher:
         """Whether Ollama runs, but has no chat model."""
         return self._models.needs_model
 
+    @property
+    def model_problem(self) -> str:
+        """Why no model was found, or "". Each later call looks for one again."""
+        return self._models.problem
+
     def quick_search(self, question: str, *, earlier: Earlier = None, on_event: Listener | None = None) -> Result:
         """Answer from a search. `earlier` is the last answer, or the conversation as a list of {role, content}."""
         return self._answer(quick_answer, question, earlier, on_event)

@@ -1,6 +1,7 @@
 import pytest
 
 from researcher import UsageError, config
+from researcher.cli import main
 from researcher.models.ollama import server_url
 
 
@@ -77,3 +78,12 @@ def test_a_searxng_address_makes_it_the_only_service(tmp_path):
 )
 def test_forms_of_ollama_host(host, url):
     assert str(server_url(host)) == url
+
+
+def test_the_command_in_a_checkouts_environment_uses_the_checkouts_sessions(tmp_path, monkeypatch, capsys):
+    (tmp_path / "web_llm.py").touch()
+    monkeypatch.delenv("WEB_LLM_SESSIONS_DIR")
+    monkeypatch.setenv("COLUMNS", "500")
+    monkeypatch.setattr("sys.prefix", str(tmp_path / ".venv"))
+    monkeypatch.setattr("sys.argv", [str(tmp_path / ".venv" / "bin" / "web-llm"), "sessions"])
+    assert main() == 0 and f"in {tmp_path / 'sessions'}" in capsys.readouterr().out

@@ -13,7 +13,7 @@ from researcher.models.ollama import server_url
 
 from .conftest import ROOT, notices
 from .pages import QUESTION
-from .servers import purpose
+from .servers import Ollama, purpose
 
 
 @pytest.fixture
@@ -171,3 +171,12 @@ def test_a_server_that_ignores_the_schema_is_asked_in_words(make, ollama):
 
     ollama.script = script
     assert "Ageing societies" in make().research(QUESTION, cycles=1).report
+
+
+def test_an_ollama_that_comes_up_later_is_used(make, events, closed_port, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr("researcher.models.finder.LOOK_AGAIN", 0)
+    researcher = make(ollama_url=f"127.0.0.1:{closed_port}")
+    assert researcher.connect() is None and "isn't answering" in researcher.model_problem
+    with Ollama(closed_port):
+        assert researcher.quick_search(QUESTION).written_by == "tiny:1b" and not researcher.model_problem

@@ -83,10 +83,33 @@ def test_the_whole_journey(terminal):
     user.type("1\r", "»")
     user.type("How long does a sourdough starter need?\r", "w sends this question")
     user.type("w\r", "seven days")
+    user.type("/summary\r", "Ask about it")
     user.type("/model none\r", "Using no model")
     user.type("@How does migration change population?\r", "research_session_2.txt")
     user.child.send("\x04")
     user.leaves()
+
+
+def test_q_after_w_leaves_without_a_second_summary(terminal, make):
+    make().research(QUESTION, cycles=1)
+    user = terminal()
+    user.type("/resume\r", "Opened")
+    user.type("How long does a sourdough starter need?\r", "w sends this question")
+    user.type("w\r", "/summary writes the summary again")
+    user.child.send("q\r")
+    user.leaves()
+    assert "Key findings" not in user.text()
+
+
+def test_ask_shows_its_wait_and_prints_no_escapes(command, web, ollama):
+    release = threading.Event()
+    ollama.script = lambda body: release.wait(30) and faithful(body)
+    web.add("/fee", "Harbour fees", "The harbour fee is $12 a night for boats_under ten metres.")
+    user = Terminal([*command, "ask", "What is the harbour fee?"], 100, {})
+    user.see("for tiny:1b to")
+    release.set()
+    user.leaves()
+    assert "$12 a night for boats_under" in user.text() and "waiting" not in user.text()
 
 
 def test_ctrl_c_cancels_and_a_second_leaves(terminal, ollama):

@@ -14,7 +14,7 @@ MOST = 8
 _URL = re.compile(r"(?:https?://|\bwww\.)(?:[^\s<>\"“”()]|\([^\s()]*\))+(?<![.,;:!?'’])", re.IGNORECASE)
 _ENDING = "|".join(map(re.escape, KINDS))
 _FILE = re.compile(
-    rf"""(?<!\w)["“'`]([^"“”'`]{{1,300}}(?:{_ENDING}))["”'`]|"""
+    rf"""(?<!\w)["“'`]((?:[^"“”'`]|(?<=\w)'(?=\w)){{1,500}}(?:{_ENDING}))["”'`]|"""
     rf"""(?<![^\s(])((?:\\ |[^\s("“]){{1,300}}(?:{_ENDING}))(?![\w/]|\.\w)""",
     re.IGNORECASE,
 )

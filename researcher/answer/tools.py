@@ -92,11 +92,11 @@ class Tools:
         return min(int(tokens * max(1, self.budget / MIN_BUDGET) ** 0.7), self.model.context // 4 if self.model else 0)
 
     async def connect(self, *, again: bool = False) -> None:
-        """Find the model. It loads in the background, and so do the small models."""
+        """Find the model, unless it is found already. It loads in the background, and so do the small models."""
         async with self._connecting:
             for model in (catalogue.EMBEDDER, catalogue.RERANKER) if self.settings.embeddings else ():
                 self._small.start(model)
-            if again or not self._found:
+            if again or not self.model:
                 self._found[:] = [await self._find_model()]
                 if self.model:
                     self._start(self.model.load())

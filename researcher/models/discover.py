@@ -18,9 +18,9 @@ SUGGESTED = "qwen3.5:4b"
 GET_OLLAMA = "Install it from https://ollama.com/download, or point --ollama-url at one."
 
 
-async def choose(server: OllamaServer, settings: Settings) -> OllamaModel:
+async def choose(server: OllamaServer, settings: Settings, *, may_start: bool = True) -> OllamaModel:
     """The model that the settings name, or else the newest local chat model."""
-    installed = await _list_or_start(server)
+    installed = await (_list_or_start(server) if may_start else _list(server))
     for name in [settings.model] if settings.model else installed:
         with server.errors():
             try:

@@ -1,6 +1,7 @@
 """Find the model that the settings ask for, on whichever server they name."""
 
 import asyncio
+import time
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -16,32 +17,50 @@ from .metered import MeteredModel
 from .ollama import OllamaServer
 from .own import ChatModel, OwnModel
 
+LOOK_AGAIN = 2  # seconds before a model that wasn't there is looked for again
+
 
 class ModelFinder:
     def __init__(self, settings: Settings, cache: Cache, own: ChatModel | None = None) -> None:
         self.settings = settings if own is None else replace(settings, model="")
         self.needs_model = False  # Ollama runs, but has no chat model
+        self.problem = ""  # why there is no model, though one is wanted
+        self._missed = (0.0, self.settings)  # until when that holds, and for which settings
         self.ollama = OllamaServer(settings.ollama_url)
         self._own = None if own is None else OwnModel(own, settings)
         self._cache = cache
         self._other: Any = None  # the Server of openai.py or anthropic.py
 
     async def find(self) -> MeteredModel | None:
-        self.needs_model, settings = False, self.settings
-        model: Model
+        """None if none is wanted, or if none is named and Ollama has none to give. Ollama is started only once."""
+        settings = self.settings
+        if time.monotonic() < self._missed[0] and settings is self._missed[1]:
+            return None
+        try:
+            model = await self._find(may_start=not self.problem)
+        except (ModelUnreachable, NoModelInstalled) as error:
+            if settings.model or settings.llm_type != "ollama":
+                raise
+            self.needs_model = isinstance(error, NoModelInstalled)
+            self.problem = f"{error} Going on with no model: answers quote the sources."
+            self._missed = (time.monotonic() + LOOK_AGAIN, settings)
+            emit(Notice(self.problem, warning=True))
+            return None
+        if model and self.problem:
+            emit(Notice(f"Using {model.name} from now on."))
+        self.needs_model, self.problem = False, ""
+        return model
+
+    async def _find(self, *, may_start: bool) -> MeteredModel | None:
+        settings = self.settings
         if self._own and settings.model in ("", self._own.name):
             return MeteredModel(self._own, Cache(None), "", settings)
         if settings.model.lower() == "none":
             return None
         server = await self._server()
-        try:
-            model = await choose(server, settings) if server is self.ollama else await server.model(settings)
-        except (ModelUnreachable, NoModelInstalled) as error:
-            if settings.model or server is not self.ollama:
-                raise
-            self.needs_model = isinstance(error, NoModelInstalled)
-            emit(Notice(f"{error} Going on with no model: answers quote the sources.", warning=True))
-            return None
+        model: Model = await (
+            choose(server, settings, may_start=may_start) if server is self.ollama else server.model(settings)
+        )
         if model.paid:
             emit(Notice(f"{model.name} at {server.address} gets your questions and passages, and may charge for them."))
         return MeteredModel(model, self._cache, server.address, settings)

@@ -91,10 +91,9 @@ class MeteredModel:
 
     async def reply(self, request: Request, purpose: str) -> str:
         """The whole reply at once. A server that ignores the schema is asked once more, and then always, in words."""
-        texts = [""]
+        texts, knew = [""], self._ignores_schema
         await self.write(request, purpose, texts.append)
-        if request.schema and not self._ignores_schema and not _has_shape(texts[-1], request.schema):
-            self._ignores_schema = True
+        if request.schema and not knew and not _has_shape(texts[-1], request.schema):
             await self.write(request, purpose, texts.append)
         return texts[-1]
 
@@ -158,6 +157,7 @@ class MeteredModel:
             raise ModelError(f"{self.name} gave an empty reply.")
         if thinking:  # it had no end mark, so it was the reply after all
             on_text(_spoken(text))
+        self._ignores_schema |= bool(request.schema and not _has_shape(_spoken(text), request.schema))
         if not usage.tokens_per_second and usage.output_tokens >= 10:  # the server doesn't say, so it is timed here
             seconds = time.monotonic() - (first if pieces >= 10 else start)
             return replace(usage, tokens_per_second=usage.output_tokens / max(seconds, 1e-3))

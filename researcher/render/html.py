@@ -68,7 +68,7 @@ def fragment(result: Writeup) -> str:
             case layout.Code(statement=code):
                 return f"<pre><code>{escape(code.text)}</code></pre><p>{statement(replace(code, text=''))}</p>"
             case layout.Sources():
-                return _within("ul", "li", (f"[{one.n}] {_link(one, one.dated_title)}" for one in part.sources))
+                return _within("ul", "li", (f"[{one.n}] {link(one, one.dated_title)}" for one in part.sources))
 
     drawn = [*map(draw, parts), f"<p><small>{escape(layout.byline(result))}</small></p>"]
     return "\n".join([f'<div class="web-llm"><style>{_STYLE}</style>', *drawn, *popovers, "</div>"])
@@ -82,17 +82,18 @@ def _quotes(citation: Citation) -> str:
     source = citation.source
     blocks = (
         f"<blockquote><small>{escape(quote.before)}</small> {escape(quote.text)} <small>{escape(quote.after)}</small>"
-        f"<br>{_link(source, 'Open at this text', _fragment(quote))}</blockquote>"
+        f"<br>{link(source, 'Open at this text', _fragment(quote))}</blockquote>"
         for quote in citation.quotes
     )
     return f"<b>{escape(source.dated_title)}</b>{''.join(blocks)}"
 
 
-def _link(source: Source, text: str, fragment: str = "") -> str:
-    target = layout.link_target(source)
-    if not target:
+def link(source: Source, text: str, fragment: str = "") -> str:
+    """It opens in a new tab. What isn't a web page is only named."""
+    if not (target := layout.link_target(source)):
         return escape(source.url)
-    return f'<a href="{escape(target.partition("#")[0] + fragment)}" rel="noopener noreferrer">{escape(text)}</a>'
+    href = escape(target.partition("#")[0] + fragment)
+    return f'<a href="{href}" target="_blank" rel="noopener noreferrer">{escape(text)}</a>'
 
 
 def _fragment(quote: Quote) -> str:

@@ -144,6 +144,10 @@ class SessionControl:
         result = await self._current_report()
         return await asyncio.to_thread(report.with_questions, result, self.notebook) if questions else result
 
+    async def answers(self) -> list[Result]:
+        await self._follow_edits()
+        return await asyncio.to_thread(report.answers, self.notebook)
+
     async def _current_report(self) -> Result:
         """The stored summary if it still stands; or else one made now from the stored sections and quotes."""
         await self._follow_edits()

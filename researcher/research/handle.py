@@ -72,6 +72,10 @@ class Research:
         """
         return self._background.call(self._control.current_report(questions=questions), self._notices)
 
+    def answers(self) -> list[Result]:
+        """Every question asked in the session, with its answer, oldest first."""
+        return self._call(self._control.answers())
+
     def _notices(self, event: Event) -> None:
         if isinstance(event, Notice):
             for listener in (*self._listeners, self._on_event):

@@ -94,6 +94,7 @@ class ResearchLoop:
     async def _cycle(self) -> None:
         """One area is gathered while the model writes the one before, so the model never waits for the network."""
         self._gatherer.forgive()
+        await self._tools.connect()
         parallel = self._tools.model.parallel if self._tools.model else 1
         self._model_slots = asyncio.Semaphore(parallel)
         writing: set[asyncio.Task[None]] = set()

@@ -163,10 +163,14 @@ def unknown(notebook: Notebook, further: Sequence[str] = ()) -> list[str]:
     return [f"{label}: {'; '.join(one[:6])}{'; and more' * (len(one) > 6)}." for label, one in lists.items() if one]
 
 
+def answers(notebook: Notebook) -> list[Result]:
+    """The stored answers, each with the statements whose quotes are still in the session."""
+    return [replace(one, lead=_located(notebook, one.lead), sections=[]) for one in notebook.answers]
+
+
 def with_questions(report: Result, notebook: Notebook) -> Result:
     """The report, followed by each question that was asked in the session, with its answer."""
     asked = [
-        Section(f"Asked: {one.question}", _located(notebook, one.lead) or [Claim("Not found.", "framing")])
-        for one in notebook.answers
+        Section(f"Asked: {one.question}", one.lead or [Claim("Not found.", "framing")]) for one in answers(notebook)
     ]
     return notebook.cite(replace(report, sections=[*report.sections, *asked], sources=list(report.sources)))

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
+from rich.live import Live
+from rich.text import Text
 
 from ..config import Settings
 from ..errors import PageError, UsageError
-from ..events import Event, listening
+from ..events import Event, Waits, listening
 from ..render import layout, terminal
 from ..render.result import Opened, Result
 from ..session import export as exporting
@@ -30,18 +32,28 @@ if TYPE_CHECKING:
     from ..research.handle import Research
 
 PAGE_BYTES = 4000  # about 1,000 tokens
+_stderr = Console(stderr=True, highlight=False, width=None if sys.stderr.isatty() else 1000)
+_waits = Waits()
 
 
 def _show_progress(event: Event) -> None:
-    console = Console(stderr=True, highlight=False, width=None if sys.stderr.isatty() else 1000)
+    _waits(event)
     for line in progress.lines(event):
-        console.print(line)
+        _stderr.print(line)
 
 
 def _researcher(settings: Settings) -> Researcher:
     from ..client import Researcher
 
     return Researcher(settings=settings, on_event=_show_progress)
+
+
+def _status_line() -> Live:
+    """On a terminal, says what is being waited for while it is open."""
+    return Live(
+        console=_stderr, get_renderable=lambda: Text(one_line(_waits.longest()), "dim"), transient=True,
+        redirect_stdout=False, redirect_stderr=False,
+    )  # fmt: skip
 
 
 def _print_json(value: object) -> None:
@@ -60,7 +72,8 @@ def _print(result: Result, as_json: bool) -> None:
 def _research(research: Research, arguments: Namespace) -> int:
     print(f"Session: {research.path}", file=sys.stderr)
     try:
-        result = research.run(cycles=arguments.cycles, minutes=arguments.minutes)
+        with _status_line():
+            result = research.run(cycles=arguments.cycles, minutes=arguments.minutes)
     except KeyboardInterrupt:
         print("\nStopping, and summing up what was found. Ctrl+C again leaves.", file=sys.stderr)
         result = research.stop(use_model=False)
@@ -93,13 +106,14 @@ def _history(name: str) -> Any:
 def ask(settings: Settings, arguments: Namespace) -> int:
     question, earlier = " ".join(arguments.question), _history(arguments.history) if arguments.history else None
     with _researcher(settings) as researcher:
-        researcher.connect()  # the models load while the session is read
-        if arguments.session:
-            result = researcher.open_session(arguments.session).ask(question, deep=arguments.deep, earlier=earlier)
-        else:
-            result = (researcher.agentic_search if arguments.deep else researcher.quick_search)(
-                question, earlier=earlier
-            )
+        with _status_line():
+            if arguments.session:
+                researcher.connect()  # the models load while the session is read
+                research = researcher.open_session(arguments.session)
+                result = research.ask(question, deep=arguments.deep, earlier=earlier)
+            else:
+                search = researcher.agentic_search if arguments.deep else researcher.quick_search
+                result = search(question, earlier=earlier)
         _print(result, arguments.json)
     return 0
 

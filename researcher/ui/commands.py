@@ -23,6 +23,7 @@ COMMANDS = (
     Command("pause", ("p",), "", "pause, and assess whether the question is answered"),
     Command("continue", ("c",), "", "go on researching"),
     Command("stop", ("q",), "", "stop, and write the summary; with no research running, leave"),
+    Command("summary", (), "", "write the summary again, with the pages found since", needs_slash=True),
     Command("add", (), "AREA", "research this area next", r".+", instant=True, needs_slash=True),
     Command("drop", (), "N", "drop area N, as numbered by f", r"[0-9]{1,4}", instant=True),
     Command("priority", (), "N P", "give area N the priority P, from 1 to 5", r"[0-9]{1,4} [0-9]", instant=True),

@@ -36,6 +36,7 @@ class Shell:
         self._conversation: list[Result | dict[str, object]] = []
         self._last_answer: Result | None = None
         self._last_question = ""
+        self._summed_up = False  # the loop hasn't run since the last summary
         self._used = Meter()
         self._jobs: Queue[Callable[[], None]] = Queue()
         self._round = 0  # Ctrl+C starts a new one, which voids the jobs still queued
@@ -140,10 +141,12 @@ class Shell:
             self.research.close()
             self.screen.say(f"Closed {self.research.path.name}; /resume reopens it.", "dim")
         self.research, self._conversation, self._last_answer, self.screen.last = research, [], None, None
+        self._summed_up = False
 
     def _ask(self, question: str, *, web: bool = False, deep: bool = False) -> None:
         self._last_question = question
         if self.research:
+            self._summed_up |= not self.researching and self.research.summarised
             result = self.research.ask(question, web=web, deep=deep)
         else:
             search = self.researcher.agentic_search if deep else self.researcher.quick_search
@@ -153,9 +156,11 @@ class Shell:
             self._conversation, self._last_answer = [result], result if result.claims else self._last_answer
         self.screen.result(result)
         if self.research and not result.answered and not web and self.research.uses_web:
-            self.screen.say("w sends this question to the web.", "dim")
+            self.screen.say("w sends this question to the web; with @ before it, it starts new research.", "dim")
         elif not result.answered and not deep:
             self.screen.say("/deep looks further.", "dim")
+        if self.research and self._summed_up and web and not self.research.summarised:
+            self.screen.say("The new pages are saved. /summary writes the summary again with them.", "dim")
 
     def _source(self, number: int) -> None:
         from . import display
@@ -210,19 +215,24 @@ class Shell:
 
     def do_continue(self) -> None:
         self._open().start()
+        self._summed_up = False
         self.screen.say("Researching.")
 
     def do_stop(self) -> None:
-        if not self.research or (not self.researching and self.research.summarised):
+        if not self.research or (not self.researching and (self._summed_up or self.research.summarised)):
             self.do_exit()
-            return
-        self.screen.say("Stopping.")
+        else:
+            self.do_summary()
+
+    def do_summary(self) -> None:
+        research = self._open()
+        self.screen.say("Stopping." if self.researching else "Summing up.")
         try:
-            result = self.research.stop()
+            result = research.stop()
         except CancelledError:  # Ctrl+C gives up on the model, not on the summary
-            result = self.research.stop(use_model=False)
+            result = research.stop(use_model=False)
         self.screen.result(result)
-        saved = f"Saved in {self.research.path} and .md."
+        saved = f"Saved in {research.path} and .md."
         self.screen.say(f"{saved} Ask about it, type a source's number, c to go on, or @ for new research.", "dim")
 
     def do_add(self, title: str) -> None:

@@ -1,0 +1,28 @@
+"""For scripts/setup. `suits` exits 0 if this Python has wheels of all that is needed; `trim` deletes unused parts."""
+
+import platform
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+UNUSED = (
+    "wordfreq/data/large_*", "wordfreq/data/jieba*",  # only the small word lists are read
+    "onnxruntime/capi/libonnxruntime.*",  # a second copy of the runtime, for programs in C
+    "onnxruntime/transformers", "onnxruntime/quantization", "numpy/**/tests",
+)  # fmt: skip
+
+
+def suits() -> bool:
+    mac = platform.mac_ver()[0]
+    older_mac = bool(mac) and (platform.machine() != "arm64" or int(mac.split(".")[0]) < 14)
+    return (3, 11) <= sys.version_info[:2] <= ((3, 13) if older_mac else (3, 14))
+
+
+def trim() -> None:
+    for path in [path for pattern in UNUSED for path in Path(sysconfig.get_path("platlib")).glob(pattern)]:
+        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    sys.exit(not suits()) if sys.argv[1] == "suits" else trim()
