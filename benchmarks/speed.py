@@ -127,11 +127,11 @@ def session(folder: str, size: str) -> None:
         with timed(f"reopen {size} pages, {file.path.stat().st_size / 2**20:.0f} MB"):
             research = researcher.open_session(file.path)
         waits = []
-        for number in range(1, 8):
+        for number in range(1, 9):
             start = time.monotonic()
             research.ask(f"Why do glaciers move with {WORDS[number * 150]} and {WORDS[number * 900]} in the valleys?")
             waits.append(time.monotonic() - start)
-        print(f"evidence and a quoted answer: median {median(waits):.2f} s")
+        print(f"evidence and a quoted answer: first {waits[0]:.2f} s, median {median(waits):.2f} s")
         start = time.monotonic()
         research.stop()
 
@@ -149,8 +149,15 @@ def documents(folder: str, size: str) -> None:
             ("docx", lambda text: word("Glaciers", "\n".join(text))),
         ][number % 4]
         Path(folder, f"{number}.{suffix}").write_bytes(body(text))
-    with timed(f"{size} documents read, and a first answer"), Researcher(model="none", docs=folder) as researcher:
-        researcher.quick_search(QUESTION)
+    for start in ("first", "second"):
+        with Researcher(
+            model="none", docs=folder, cache_dir=f"{folder}/.cache", sessions_dir=f"{folder}/.sessions"
+        ) as researcher:
+            researcher.ranks_by_meaning()
+            with timed(f"{start} start: {size} documents read"):
+                researcher.new_session(QUESTION).close()
+            with timed("and an answer from them"):
+                researcher.quick_search(QUESTION)
 
 
 def pages(folder: str, search_url: str) -> None:

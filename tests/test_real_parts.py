@@ -125,4 +125,5 @@ def test_pages_that_only_share_the_questions_words_are_not_passed_off_as_a_repor
     web.add("/south", "Southern Europe", "Olives and vines grow in the dry summers. A press makes the oil.")
     researcher = make(model="none")
     result = researcher.research("How did the printing press change Europe, and who opposed it?", cycles=1)
-    assert "passing mentions" in result.note and "bingo" not in result.report
+    assert not result.answered and "bingo" not in result.report and "Olives" not in result.report
+    assert result.note.startswith("Not found. No page on this subject has been stored")

@@ -174,6 +174,8 @@ class Composer:
         pages = count(len(notebook.index), "page")
         if queries := ", ".join(f"“{shorten(query, 120)}”" for query in list(dict.fromkeys(notebook.queries))[:3]):
             looked = f"Searched for {queries} and read {pages}"
+        elif notebook.file and not len(notebook.index):
+            looked = "No page on this subject has been stored in this session"
         else:
             looked = f"Looked through this session's {pages}" if notebook.file else f"Read {pages}"
         result.note = f"Not found. {looked}" + (f", but {why}." if len(notebook.index) else ".")

@@ -77,7 +77,7 @@ class OllamaServer:
         except ollama.ResponseError as error:
             reason = shorten(one_line(str(error.error)), 300)
             kind = ContextOverflow if is_overflow(reason) else ModelError
-            raise kind(f"Ollama reported an error: {reason}") from error
+            raise kind(f"Ollama reported an error: {reason.rstrip('.')}.") from error
         except (httpx.TimeoutException, TimeoutError) as error:
             raise ModelUnreachable(f"Ollama at {self.address} has stopped answering.") from error
         except (httpx.HTTPError, ConnectionError) as error:

@@ -71,7 +71,7 @@ class Api:
             kind = ModelUnreachable if status == 429 or status >= 500 else ModelError
             kind = Refused if status in (400, 422) else kind
             kind = ContextOverflow if is_overflow(reason) else kind
-            raise kind(f"{self.address} reported an error: {reason}") from None
+            raise kind(f"{self.address} reported an error: {reason.rstrip('.')}.") from None
         except (ValueError, AttributeError, TypeError, LookupError):
             raise ModelError(f"{self.address} doesn't reply like {sdk.__name__}. Check base_url.") from None
 

@@ -10,8 +10,6 @@ from itertools import islice
 from typing import Any
 from urllib.parse import urldefrag, urljoin
 
-import trafilatura
-from htmldate import find_date
 from lxml import etree
 
 from ..errors import PageError
@@ -38,6 +36,8 @@ _DATED = "//meta | //time[@datetime] | //script[@type='application/ld+json']"
 
 def read_html(markup: str, url: str = "") -> tuple[str, str, str, dict[str, str]]:
     """Title, text, date, and the addresses that words of the text link to."""
+    import trafilatura  # slow to import, so files that have no HTML do without
+
     tree = _parsed(markup)
     title = tree.findtext(".//title") or tree.xpath("string(//h1)")
     is_article = bool(tree.xpath("//meta[@property='og:type'][@content='article']"))
@@ -67,8 +67,10 @@ def read_fragment(markup: str) -> str:
 
 
 def _parsed(markup: str) -> Any:
+    from trafilatura import load_html
+
     whole = markup if re.search(r"<html", markup[:5000], re.I) else f"<html>{markup}</html>"
-    if (tree := trafilatura.load_html(whole)) is None:
+    if (tree := load_html(whole)) is None:
         raise PageError("empty", "it has no text")
     return tree
 
@@ -95,6 +97,8 @@ def _links(body: Any, url: str, text: str) -> dict[str, str]:
 
 def _date(tree: Any) -> str:
     """Only a date that the page declares; a guess from its prose could be any date that it mentions."""
+    from htmldate import find_date
+
     declared = b"".join(etree.tostring(part, with_tail=False, method="html") for part in tree.xpath(_DATED)[:100])
     page = f"<html><head></head><body>{declared.decode()}</body></html>"
     return find_date(page, extensive_search=False, original_date=True) or ""

@@ -22,7 +22,7 @@ MAX_MEMORY = 700 * 2**20
 RETIRE_AT = 200 * 2**20  # parsers keep memory, so a worker that has grown is replaced
 _START = (
     "import json, os, sys; print(os.getpid(), flush=True); sys.path[:] = json.loads(sys.argv[1]); "
-    "from researcher.web.worker import main; main()"
+    "from researcher.web.worker import main; main(sys.argv[2:])"
 )
 
 
@@ -55,7 +55,7 @@ class ExtractorPool:
         """Start a worker now, so that its imports overlap the first search."""
         async with self._slots:
             if not self._idle:
-                self._idle.append(await _spawn())
+                self._idle.append(await _spawn("trafilatura"))
 
     async def extract(self, url: str, content_type: str, body: bytes) -> Page:
         deadline = DEADLINE + len(body) // next(
@@ -92,9 +92,9 @@ class ExtractorPool:
             await _end(self._idle.pop())
 
 
-async def _spawn() -> _Worker:
+async def _spawn(*preload: str) -> _Worker:
     path = json.dumps([entry for entry in sys.path if entry] + [_package_root()])
-    command = [sys.executable, "-P", "-c", _START, path]  # -P: import nothing from the current directory
+    command = [sys.executable, "-P", "-c", _START, path, *preload]  # -P: import nothing from the current directory
     process = await asyncio.create_subprocess_exec(
         *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=2**27, start_new_session=True
     )

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from dataclasses import asdict
+from importlib import import_module
 from typing import Any
 
 from ..errors import PageError
@@ -21,9 +22,11 @@ def _result(url: str, content_type: str, body: bytes) -> dict[str, Any]:
         return {"error": ["unreadable", f"it is damaged or not what its name says ({type(error).__name__})"]}
 
 
-def main() -> None:
+def main(preload: list[str]) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints stays out of the replies
+    for module in preload:
+        import_module(module)
     while header := sys.stdin.buffer.readline():
         url, content_type, size = json.loads(header)
         replies.write(json.dumps(_result(url, content_type, sys.stdin.buffer.read(size))).encode() + b"\n")
