@@ -1,6 +1,8 @@
-"""For scripts/setup. `suits` exits 0 if this Python has wheels of all that is needed; `trim` deletes unused parts."""
+"""For scripts/setup. `suits` exits 0 if this Python has wheels of all that is needed; `finish` trims and compiles."""
 
+import compileall
 import platform
+import re
 import shutil
 import sys
 import sysconfig
@@ -19,10 +21,14 @@ def suits() -> bool:
     return (3, 11) <= sys.version_info[:2] <= ((3, 13) if older_mac else (3, 14))
 
 
-def trim() -> None:
-    for path in [path for pattern in UNUSED for path in Path(sysconfig.get_path("platlib")).glob(pattern)]:
+def finish() -> None:
+    """Where Python may not keep bytecode by itself, each start would otherwise compile all that it imports."""
+    packages = Path(sysconfig.get_path("platlib"))
+    for path in [path for pattern in UNUSED for path in packages.glob(pattern)]:
         shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+    for folder in (packages, Path(__file__).parent.parent / "researcher"):
+        compileall.compile_dir(folder, quiet=2, workers=0, rx=re.compile(r"site-packages.(pip|setuptools)\W"))
 
 
 if __name__ == "__main__":
-    sys.exit(not suits()) if sys.argv[1] == "suits" else trim()
+    sys.exit(not suits()) if sys.argv[1] == "suits" else finish()
