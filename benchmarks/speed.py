@@ -37,7 +37,7 @@ def prompt(folder: str) -> None:
         environment = os.environ | {f"WEB_LLM_{name.upper()}": str(value) for name, value in settings.items()}
         with timed("start to prompt"):
             child = pexpect.spawn(
-                sys.executable, ["web_llm.py"], env=environment | {"TERM": "xterm"}, encoding="utf-8", timeout=15
+                sys.executable, ["web_llm.py"], env=environment | {"TERM": "xterm"}, encoding="utf-8", timeout=120
             )
             child.expect(">")
         child.delaybeforesend = None

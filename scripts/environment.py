@@ -12,6 +12,7 @@ UNUSED = (
     "wordfreq/data/large_*", "wordfreq/data/jieba*",  # only the small word lists are read
     "onnxruntime/capi/libonnxruntime.*",  # a second copy of the runtime, for programs in C
     "onnxruntime/transformers", "onnxruntime/quantization", "numpy/**/tests",
+    "pip/**/__pycache__", "setuptools/**/__pycache__",
 )  # fmt: skip
 
 

@@ -90,10 +90,11 @@ class Notebook:
         assert self.file
         fresh = Notebook("", self.file)
         public: int | None = None  # how many areas came before the first document
-        for entry in self.file.read():
-            if public is None and isinstance(entry, Finding) and entry.page.local:
-                public = len(fresh.areas)
-            fresh._apply(entry)
+        with fresh.index.filling():
+            for entry in self.file.read():
+                if public is None and isinstance(entry, Finding) and entry.page.local:
+                    public = len(fresh.areas)
+                fresh._apply(entry)
         for focus in [] if public is None else list(fresh.areas.values())[public:]:
             focus.private = True
         fresh.topic = fresh.topic or next(iter(fresh.areas), self.file.path.stem)

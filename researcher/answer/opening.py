@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from ..errors import PageError
 from ..render.result import Opened
@@ -12,7 +13,6 @@ from ..retrieve.index import Index
 from ..retrieve.question import Question
 from ..retrieve.rank import rank
 from ..retrieve.rerank import Reranker
-from ..util.paths import user_path
 from .tools import Tools
 
 EXCERPTS = 3
@@ -20,16 +20,11 @@ EXCERPTS = 3
 
 async def open_all(tools: Tools, names: Sequence[str], question: str, *, local: bool) -> list[Opened]:
     async def one(name: str) -> Opened:
-        try:
-            page = await (tools.reader.read_file(user_path(name)) if local else tools.reader.read_url(name))
-        except PageError as error:
-            return Opened(name, error=error)
-        excerpts = (
-            await asyncio.to_thread(_excerpts, page, question, *await tools.rankers(Question(question)))
-            if question
-            else ()
-        )
-        return Opened(page.url, page.title, page.text, page.published, excerpts=excerpts)
+        page = await tools.reader.attempt(name, local=local)
+        if isinstance(page, PageError) or not question:
+            return Opened.of(name, page)
+        excerpts = await asyncio.to_thread(_excerpts, page, question, *await tools.rankers(Question(question)))
+        return replace(Opened.of(name, page), excerpts=excerpts)
 
     return await asyncio.gather(*map(one, names))
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..errors import PageError, UsageError
-from ..results import Quote, Writeup
+from ..results import Page, Quote, Writeup
 from . import html, markdown
 
 
@@ -80,6 +80,12 @@ class Opened:
     published: str = ""
     error: PageError | None = None
     excerpts: tuple[Quote, ...] = ()  # the passages that best answer the question, if one was given
+
+    @classmethod
+    def of(cls, place: str, read: Page | PageError) -> "Opened":
+        return (
+            cls(read.url, read.title, read.text, read.published) if isinstance(read, Page) else cls(place, error=read)
+        )
 
     @property
     def markdown(self) -> str:

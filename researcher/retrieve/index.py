@@ -4,7 +4,7 @@ import re
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from ..errors import SessionError
 from ..results import Page, Quote
@@ -20,6 +20,13 @@ create virtual table words using fts5(context, text, content='', tokenize='porte
 insert into words(words, rank) values('automerge', 16);  -- merging less often makes reopening quicker
 """
 _BLOCKS = "select url, title, heading, header, number, block.text from block join page on page.id = block.page"
+# Calling Python needs its lock, so text in plain ASCII, which has nothing to pair, does without.
+_PAIRED = "case length({0}) when length(cast({0} as blob)) then {0} else pair_han({0}) end"
+_INDEX_WORDS = f"""
+insert into words(rowid, context, text)
+select block.id, {_PAIRED.format("title || ' ' || heading")}, {_PAIRED.format("block.text")}
+from block join page on page.id = block.page where block.id > ?
+"""
 MAX_QUERY_WORDS = 16
 
 
@@ -28,7 +35,9 @@ class Index:
         self._db = sqlite3.connect("", check_same_thread=False)
         self._db.executescript(_SCHEMA)
         self._lock = threading.Lock()
-        self._blocks = 0
+        self._db.create_function("pair_han", 1, pair_han)
+        self._blocks = self._indexed = 0  # how many are stored, and how many of those have their words indexed
+        self._filling = False
         self.titles: dict[str, tuple[str, str]] = {}  # each page's title and date, by address
         for page in pages:
             self.add(page)
@@ -49,14 +58,32 @@ class Index:
                 "insert into block values(?, ?, ?, ?, ?, ?)",
                 [(n, page_id, block.heading, block.header, block.page, block.text) for n, block in numbered],
             )
-            self._db.executemany(
-                "insert into words(rowid, context, text) values(?, ?, ?)",
-                [(n, pair_han(f"{page.title} {block.heading}"), pair_han(block.text)) for n, block in numbered],
-            )
             self._blocks += len(cut)
             self.titles[page.url] = (page.title, page.published)
+            if not self._filling:
+                self._index_words()
+
+    @contextmanager
+    def filling(self) -> Iterator[None]:
+        """The words of the pages added meanwhile are indexed afterwards, on a thread. A search waits for that."""
+
+        def catch_up() -> None:
+            with suppress(SessionError), self._using():  # the next search meets the same fault, and reports it
+                self._index_words()
+
+        self._filling = True
+        try:
+            yield
+        finally:
+            self._filling = False
+        threading.Thread(target=catch_up, daemon=True).start()
+
+    def _index_words(self) -> None:
+        self._db.execute(_INDEX_WORDS, (self._indexed,))
+        self._indexed = self._blocks
 
     def _remove(self, url: str) -> None:
+        self._index_words()
         first, last = self._db.execute("select first, last from page where url = ?", (url,)).fetchone()
         for row, block in enumerate(self._fetch(range(first, last + 1)), first):
             was = (row, pair_han(f"{block.title} {block.heading}"), pair_han(block.text))
@@ -108,6 +135,7 @@ class Index:
     def _best(self, query: str, language: Language, limit: int, first: int, last: int) -> list[int]:
         sql = "select rowid from words where words match ? and rowid between ? and ? order by bm25(words) limit ?"
         match = _match(query, language)
+        self._index_words()
         return [row for (row,) in self._db.execute(sql, (match, first, last, limit))] if match else []
 
     def _fetch(self, rows: Iterable[int]) -> list[Block]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 import re
 import sys
 from argparse import Namespace
+from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -130,12 +132,8 @@ def sessions(settings: Settings, arguments: Namespace) -> int:
 def read(settings: Settings, arguments: Namespace) -> int:
     if arguments.page is not None and arguments.page < 1:
         raise UsageError("--page counts from 1.")
-    places: list[str] = arguments.places
-    urls = [place for place in places if re.match(r"[a-z]{2,}://", place, re.IGNORECASE)]
-    files = [place for place in places if place not in urls]
-    with _researcher(settings) as researcher:
-        opened = dict(zip(urls + files, researcher.open_url(urls) + researcher.open_file(files), strict=True))
-    pages = [_part(opened[place], arguments.page) for place in places]
+    with listening(_show_progress):
+        pages = [_part(page, arguments.page) for page in asyncio.run(_opened(settings, arguments.places))]
     for page in pages:
         if page.error:
             print(one_line(f"web-llm: can't read {page.url}: {page.error}."), file=sys.stderr)
@@ -144,6 +142,20 @@ def read(settings: Settings, arguments: Namespace) -> int:
     if arguments.json:
         _print_json([_as_json(page) for page in pages])
     return int(any(page.error for page in pages))
+
+
+async def _opened(settings: Settings, places: list[str]) -> list[Opened]:
+    """With the reader alone, since the rest of the engine takes longer to import than a page does to read."""
+    from ..util.cache import Cache
+    from ..web.reader import Reader
+
+    with closing(Cache(settings.cache_dir if settings.cache else None)) as cache:
+        reader, is_address = Reader(settings, cache), re.compile(r"[a-z]{2,}://", re.IGNORECASE).match
+        try:
+            pages = await asyncio.gather(*(reader.attempt(place, local=not is_address(place)) for place in places))
+            return list(map(Opened.of, places, pages))
+        finally:
+            await reader.close()
 
 
 def _as_json(page: Opened) -> dict[str, str | None]:

@@ -9,6 +9,7 @@ from ..config import Settings
 from ..errors import PageError
 from ..results import Page
 from ..util.cache import HOUR, Cache
+from ..util.paths import user_path
 from ..util.urls import on_sites, page_key
 from .browser import Browser
 from .fetch import Fetcher
@@ -26,6 +27,12 @@ class Reader:
         self._browser = Browser(self.fetcher, settings.browser_path)
         self._downloads = asyncio.Semaphore(24)
         self.pool = ExtractorPool()
+
+    async def attempt(self, place: str, *, local: bool) -> Page | PageError:
+        try:
+            return await (self.read_file(user_path(place)) if local else self.read_url(place))
+        except PageError as error:
+            return error
 
     async def read_url(self, url: str) -> Page:
         """Raises PageError. The page's `url` is the one after redirects."""

@@ -66,13 +66,23 @@ def docx(body: bytes) -> tuple[str, str]:
     unseen = "//w:r[w:rPr/*[self::w:vanish or self::w:dstrike][not(@w:val='0' or @w:val='false')]]"
     for run in document.xpath(unseen, namespaces=_W):
         run.getparent().remove(run)
+    changed = {main: document} | _styles_in_use(archive, document)
     with ZipFile(mended := io.BytesIO(), "w") as copy:
         for name in archive.namelist():
-            copy.writestr(name, etree.tostring(document) if name == main else archive.read(name))
+            copy.writestr(name, etree.tostring(changed[name]) if name in changed else archive.read(name))
     styles = "p.Title => h1:fresh\n" + "\n".join(f"p.Heading{n} => h{n + 1}:fresh" for n in range(1, 6))
     styles += "\np.ListBullet => ul > li:fresh\np.ListNumber => ul > li:fresh"
     markup = mammoth.convert_to_html(mended, style_map=styles, convert_image=lambda _: []).value
     return _title(archive, "docProps/core.xml"), read_fragment(markup.replace(">↑</a>", "></a>"))
+
+
+def _styles_in_use(archive: ZipFile, document: Any, name: str = "word/styles.xml") -> dict[str, Any]:
+    """The styles' part without the hundreds of unused ones, which take the library longer than the text does."""
+    if name not in archive.namelist():
+        return {}
+    styles, used = _xml(archive, name), set(document.xpath("//w:pStyle/@w:val | //w:rStyle/@w:val", namespaces=_W))
+    styles[:] = [one for one in styles if _attribute(one, "styleId") in used or _attribute(one, "type") == "numbering"]
+    return {name: styles}
 
 
 def pptx(body: bytes) -> tuple[str, str]:
