@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from ..results import Turn
 from ..retrieve.embed import Embedder
+from ..retrieve.language import Language
 from ..retrieve.passages import Sentence
 from ..retrieve.question import Question
-from ..retrieve.rank import Passage
+from ..retrieve.rank import Passage, by_meaning
 from ..retrieve.rerank import Reranker
 from ..util.text import ADDRESS, shorten
 from .kinds import Kind
@@ -16,6 +17,7 @@ ANSWERS = 2.5  # the relevance at which a passage is shown as an answer. Higher 
 ANSWERS_BY_WORDS = 0.6  # the same with no ranking model, as a share of the question's words
 NEAR = 5.0  # how far below the best sentence another is still shown
 SUBJECT = 3.0  # a message with no word as rare as this is taken to have no subject of its own
+CHATTY = 0.2  # the likeness to small talk below which a message can't be that
 _SMALL_TALK: dict[Kind, str] = {"greeting": "hello, hi there", "thanks": "thanks, thank you, that was helpful"}
 
 
@@ -23,6 +25,11 @@ def small_talk(message: str, embedder: Embedder | None) -> Kind:
     """Its kind, if it is small talk; or else "fact"."""
     alike = embedder.similarity(message, list(_SMALL_TALK.values())) if embedder else [0.0]
     return list(_SMALL_TALK)[alike.index(max(alike))] if max(alike) > 0.55 else "fact"
+
+
+def is_like_small_talk(message: str, language: Language, embedder: Embedder | None) -> bool:
+    """Whether it is near enough for the model to be offered that. A small one takes misspelt questions for it."""
+    return not by_meaning(embedder, language) or max(embedder.similarity(message, list(_SMALL_TALK.values()))) > CHATTY
 
 
 def with_subject(message: str, history: Sequence[Turn]) -> str:

@@ -78,7 +78,7 @@ class Inquiry:
             elif self.wish.kind not in (*SMALL_TALK, "rework") and (self.history or self.wish.asks_several):
                 await self.restate()
             if self.wish.kind in ("fact", "comparison") and len(self.wish.questions) == 1:
-                self.wish = await understand.notice_yes_or_no(self.tools, self.wish)
+                self.wish = await understand.by_offhand_answer(self.tools, self.wish)
             if self.wish.kind in WORKED:
                 self.wish = await understand.divide(self.tools, self.wish)
             await searching

@@ -28,6 +28,7 @@ Message: and Garda?
 {"questions": ["How deep is Lake Garda?"], "keywords": "Lake Garda depth"}"""
 _LOOK_UPS = """Don't answer. List what to look up, one thing at a time.
 Is the Fiat 500 or the Mini lighter? {"look_ups": ["Fiat 500 weight", "Mini weight"]}"""
+ONE_WORD = 12  # tokens, since a model may lead up to it. The reply is broken off once the word has come.
 _STRING = {"type": "string"}
 
 
@@ -62,7 +63,7 @@ def classify(message: str, offered: Sequence[Kind]) -> Request:
     kinds = ", ".join(kind + f" ({FORMS[kind].meaning})" * bool(FORMS[kind].meaning) for kind in offered)
     # Held to a JSON schema, a small model sorts far worse, and writes more.
     prompt = f"Message: {message}\n\nWhat does the message ask for? Reply with one word: {kinds}."
-    return Request("You sort messages.", prompt, 4)
+    return Request("You sort messages.", prompt, ONE_WORD)
 
 
 def offhand(question: str) -> Request:
@@ -109,7 +110,7 @@ def operation(question: str) -> Request:
         "What does it ask for? Reply with one word: smallest (which is less, shorter or cheaper), largest (which is "
         "heavier, longer or dearer), earliest, latest, difference (by how much), sum, ratio, age, opinion, other."
     )
-    return Request("You sort questions.", f"Question: {question}\n\n{asked}", 3)
+    return Request("You sort questions.", f"Question: {question}\n\n{asked}", ONE_WORD)
 
 
 def operands(question: str, passages: Sequence[Passage], most: int) -> Request:

@@ -1,7 +1,7 @@
 """What a message asks for. The model reads it in the light of the conversation; code only vets the reply."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import ModelError
@@ -10,6 +10,7 @@ from ..models.base import Request
 from ..models.replies import json_object, strings
 from ..results import Turn
 from ..retrieve.language import Language, language, words
+from ..retrieve.names import names
 from ..retrieve.passages import addresses_model
 from ..retrieve.question import Question
 from ..util.text import ADDRESS, one_line
@@ -25,6 +26,7 @@ _REWORKINGS = (
     "which one would you pick?",
 )  # fmt: skip
 LIKE_A_REWORKING = 0.4  # lower catches more of them, and more new questions, which then cost a wasted call
+_PURPOSE = "read the question"
 _YEAR = re.compile(r"(?: in)? ?\b(?:19|20)[0-9]{2}\b")
 
 
@@ -71,23 +73,26 @@ class Wish:
 
 async def classify(tools: Tools, wish: Wish, history: Sequence[Turn], also: Sequence[Kind] = ()) -> Wish:
     """With the kind of reply that is wanted. `also` are kinds that only this situation allows."""
-    offered = [*ANSWERS, *also, *(SMALL_TALK if wish.is_slight else ())]
+    embedder = await tools.meaning() if wish.is_slight or history else None
+    may_be_chat = wish.is_slight and fallback.is_like_small_talk(wish.message, wish.language, embedder)
+    offered = [*ANSWERS, *also, *(SMALL_TALK if may_be_chat else ())]
     if any(turn.writeup for turn in history):
         offered.append("rework")
-        embedder = await tools.meaning()
         if embedder and max(embedder.similarity(wish.message, _REWORKINGS)) >= LIKE_A_REWORKING:
             return replace(wish, kind="rework")
     named = {word: kind for kind in offered for word in kind.split("/")}
-    reply = words(await _ask(tools, prompts.classify(wish.message, offered)))
-    if not (kind := next((named[word] for word in reply if word in named), None)):
-        kind = fallback.small_talk(wish.message, await tools.meaning()) if wish.is_slight else "fact"
+    if not (kind := named.get(await _ask(tools, prompts.classify(wish.message, offered), named))):
+        kind = fallback.small_talk(wish.message, embedder) if wish.is_slight else "fact"
     return replace(wish, kind=kind)
 
 
-async def notice_yes_or_no(tools: Tools, wish: Wish) -> Wish:
-    """A small model can't say that a question wants a yes or no, but gives it away by how it answers offhand."""
-    first = words(await _ask(tools, prompts.offhand(wish.question)))[:1]
-    return replace(wish, kind="yes/no") if first in (["yes"], ["no"]) else wish
+async def by_offhand_answer(tools: Tools, wish: Wish) -> Wish:
+    """A small model can't say that a question wants a yes or no, or one of its own names, but gives that away."""
+    first = "".join(words(await _ask(tools, prompts.offhand(wish.question)))[:1])
+    named = names(wish.question, wish.language)
+    if len(named) > 1 and any(wish.language.term(first) in name for name in named):
+        return replace(wish, kind="comparison")
+    return replace(wish, kind="yes/no") if first in ("yes", "no") else wish
 
 
 async def restate(tools: Tools, wish: Wish, history: Sequence[Turn]) -> Wish:
@@ -121,7 +126,9 @@ async def divide(tools: Tools, wish: Wish) -> Wish:
     """With a query for each thing that is compared or added up, since no one passage may have them all."""
     given = strings(json_object(await _ask(tools, prompts.look_ups(wish.question))).get("look_ups"))[:4]
     look_ups = tuple(dict.fromkeys(filter(None, (vetted(one, wish.question) for one in given))))
-    return replace(wish, look_ups=look_ups, restated=True) if len(look_ups) > 1 else wish
+    if len(look_ups) > 1:
+        return replace(wish, look_ups=look_ups, restated=True)
+    return replace(wish, kind="fact") if look_ups and wish.kind == "comparison" else wish
 
 
 def vetted(text: str, said: str) -> str:
@@ -131,9 +138,12 @@ def vetted(text: str, said: str) -> str:
     return text if usable else ""
 
 
-async def _ask(tools: Tools, request: Request) -> str:
+async def _ask(tools: Tools, request: Request, options: Collection[str] = ()) -> str:
+    """The reply, or with `options` the one that it names; "" if there is no model or it fails."""
+    if not (model := tools.model):
+        return ""
     try:
-        return await tools.model.reply(request, "read the question") if tools.model else ""
+        return await (model.choice(request, options, _PURPOSE) if options else model.reply(request, _PURPOSE))
     except ModelError as error:
         emit(Notice(f"{error} The question is taken as it was typed.", warning=True))
         return ""

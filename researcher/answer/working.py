@@ -12,7 +12,7 @@ from ..retrieve.language import words
 from ..retrieve.rank import Passage
 from ..retrieve.rerank import Reranker
 from ..util.text import one_line, shorten
-from ..verify.calculate import calculate
+from ..verify.calculate import OPERATIONS, calculate
 from ..verify.verifier import Verifier
 from . import fallback, prompts
 from .draft import quoted
@@ -36,8 +36,9 @@ async def worked_out(
         return [(name, text) for name, text in pairs if figures(text, wish.language)]
 
     try:
-        said = words(await verifier.model.reply(prompts.operation(wish.question), "read the question"))
-        if not (operation := next(filter(allowed.__contains__, said), "")):
+        offered = (*OPERATIONS, "opinion", "other")
+        operation = await verifier.model.choice(prompts.operation(wish.question), offered, "read the question")
+        if operation not in allowed:
             return []
         operands = await verifier.operands(await named(wish.question, passages, allowed[operation]), wish.question)
         if not calculate(operation, list(operands)) and reranker and 1 < len(wish.look_ups) <= allowed[operation]:

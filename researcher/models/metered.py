@@ -3,8 +3,9 @@
 import asyncio
 import json
 import logging
+import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, aclosing, suppress
 from dataclasses import replace
 from typing import Any
@@ -30,6 +31,10 @@ PROBE = Request("Answer in one word.", "What colour is grass?", 24)
 
 class _Thinks(Exception):
     """Breaks off a reply that has no room for the thinking that it began with."""
+
+
+class _Enough(Exception):
+    """Breaks off a reply that has said what was wanted."""
 
 
 def budget_for(tokens_per_second: float, context: int) -> int:
@@ -96,6 +101,22 @@ class MeteredModel:
         if request.schema and not knew and not _has_shape(texts[-1], request.schema):
             await self.write(request, purpose, texts.append)
         return texts[-1]
+
+    async def choice(self, request: Request, options: Collection[str], purpose: str) -> str:
+        """The first of these lower-case words that the reply has, or "". The model is stopped there."""
+        said = [""]
+
+        def first(text: str) -> str:
+            return next((word for word in re.findall(r"\w+", text.lower()) if word in options), "")
+
+        def on_text(text: str) -> None:
+            said[0] = text
+            if first(re.sub(r"\w+$", "", text)):  # the last word may not be whole yet
+                raise _Enough
+
+        with suppress(_Enough):
+            await self.write(request, purpose, on_text)
+        return first(said[0])
 
     def _fitted(self, request: Request) -> Request:
         if request.schema and self._ignores_schema:

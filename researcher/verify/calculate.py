@@ -46,6 +46,8 @@ def operand(name: str, text: str, facts: str, language: Language) -> Operand | N
     """None unless the text is one figure, date or compound such as "2 h 5 min", and the facts have all of it."""
     name = name.replace(":", "")  # a colon parts a result from its working
     known, given = figures(facts, language), figures(text, language)
+    if any(one.unit for one in given):  # a year beside a measure is only a label
+        given = [one for one in given if not one.may_be_year]
     found = [match for one in given if (match := next(filter(one.equals, known), None))]
     values = [one.value for one in found if isinstance(one.value, Decimal)]
     if not values or len(values) != len(given) or not months(f"in {text}") <= months(f"in {facts}"):

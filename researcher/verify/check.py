@@ -26,6 +26,7 @@ PARTIAL = 0.55  # the share of a failed claim's words that its source must have 
 CLOSE_REWRITE = 0.45  # a claim with this share of one sentence's words is tested for a dropped qualifier
 EMPHATIC, EMPHATIC_LOSS = 0.75, 0.15  # see `_overstates`
 CHATTER = 0.5
+DENIED, NOT_ALL = "the source says otherwise", "the source doesn't say all of it"
 MAX_CLAIM = 1000  # characters; the model reads about twice that, the source included
 # The model is least reliable on a denial that the source doesn't spell out, so there it has to be sure.
 _NOT = re.compile(r"\b(not|never|no)\b|n['’]t\b", re.IGNORECASE)
@@ -99,7 +100,7 @@ class Checker:
         if not (reason := comparison.fault(known | terms)):
             entailed, contradicted = self.chances(premise, claim := comparison.unrounded())
             if entailed < (SURE if _NOT.search(claim) and not _NOT.search(premise) else ENTAILED):
-                reason = "the source says otherwise" if contradicted > 0.5 else "the source doesn't say all of it"
+                reason = DENIED if contradicted > 0.5 else NOT_ALL
             elif self._overstates(claim, support, language):
                 reason = "it says more than the source does"
         log.debug("check: entailed %.3f, %s\n  claim: %s\n  source: %s", entailed, reason or "passed", claim, premise)

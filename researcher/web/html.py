@@ -5,6 +5,7 @@ clutter is pruned first, and a page that isn't an article is read from its main 
 """
 
 import re
+from collections import Counter
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -15,7 +16,7 @@ from lxml import etree
 from ..errors import PageError
 from ..util.text import one_line
 from ..util.urls import is_web
-from .layout import lines
+from .layout import NAMES_ENTRY, lines
 from .markup import as_shown
 
 MAX_LINKS = 200
@@ -28,6 +29,8 @@ _CLUTTER = re.compile(
     r"author-?(bio|box|info)|sr-only|visually-?hidden|screen-reader|disclosure\b|promo",
     re.IGNORECASE,
 )
+_LABEL = re.compile(r"^(\w[\w ]{1,30}:)\n(?=[\w$€£][^\n:]{0,40}$)", re.MULTILINE)  # with its value on the next line
+LONGEST_ENTRY = 600  # characters
 SHORT_POST = 3000  # characters. Comments under a longer text are left out.
 _IS_REPLY = "contains(@class, 'comment') or contains(@id, 'comment') or contains(@class, 'reply')"
 _REPLIES = f".//div[{_IS_REPLY}][not(ancestor::div[{_IS_REPLY}])] | .//section[{_IS_REPLY}] | .//ol[{_IS_REPLY}]"
@@ -44,6 +47,7 @@ def read_html(markup: str, url: str = "") -> tuple[str, str, str, dict[str, str]
     published = _date(tree)
     body = _shown(tree)
     _prune(body)
+    names = _entry_names(body)
     landmarks = [main for main in body.xpath(".//main | .//*[@role='main']") if _size(main) > 200]
     text = "\n".join(_from_heading(list(lines(max(landmarks, key=_size, default=body)))))
     links = _links(body, url, text)
@@ -52,13 +56,13 @@ def read_html(markup: str, url: str = "") -> tuple[str, str, str, dict[str, str]
     article: Any = trafilatura.bare_extraction(tree, favor_recall=True, fast=True, include_comments=False)
     found = "\n".join(lines(article.body)) if article else ""
     lost_headings = text.count("\n#") > 4 * found.count("\n#") + 4
-    # It also keeps a listing's names, which are links, and so are missing from the main element's lines.
-    if len(found) > (0.5 if is_article or not landmarks else 1.1) * len(text) and not lost_headings:
+    lost_names = not is_article and sum(name in text and name not in found for name in names) > 5
+    if len(found) > (0.5 if is_article or not landmarks else 1.1) * len(text) and not (lost_headings or lost_names):
         text = found
     if len(text) < SHORT_POST:  # a question whose replies are the point
         replies = (line for part in body.xpath(_REPLIES) for line in lines(part))
         text = "\n".join([text, *dict.fromkeys(line for line in replies if len(line) > 25 and line not in text)])
-    return title, text, published, links
+    return title, text if "```" in text else _LABEL.sub(r"\1 ", text), published, links
 
 
 def read_fragment(markup: str) -> str:
@@ -119,6 +123,29 @@ def _prune(body: Any) -> None:
             element.attrib.clear()  # or trafilatura would drop it for its name
         elif small:
             element.drop_tree()
+
+
+def _entry_names(body: Any) -> list[str]:
+    """Mark and return the links that name a listing's entries. Without them its prices would belong to nothing.
+
+    Entries are like neighbours, each with a link of its own and a few figures outside it.
+    """
+    names: list[str] = []
+    for parent in body.xpath(".//*[count(*[.//a]) > 3]"):
+        entries = [
+            {one_line(link.text_content()): link for link in one.iter("a") if _size(link) > 8}
+            for one in parent
+            if one.tag in ("div", "li", "article")
+            and _size(one) < LONGEST_ENTRY
+            and any(map(str.isdigit, "".join(one.xpath(".//text()[not(ancestor::a)]"))))
+        ]
+        counts = Counter(words for links in entries for words in links)
+        own = [(max((words for words in links if counts[words] == 1), key=len, default=""), links) for links in entries]
+        named = {name: links[name] for name, links in own if name}
+        for name, link in named.items() if len(named) > max(3, len(parent) / 2) else ():
+            link.set(NAMES_ENTRY, "")
+            names.append(name)
+    return names
 
 
 def _is_prose(element: Any) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 LONGEST_CODE = 6000  # characters. Longer preformatted text is a document, and is read line by line.
+NAMES_ENTRY = "data-names-entry"  # marks a link that is the name of a listing's entry, and so is text
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *_HEADINGS,
@@ -57,7 +58,7 @@ def lines(element: Any, mark: str = "", *, menus: bool = False) -> Iterator[str]
     for child in [*element, None]:
         if child is not None and not _is_block(child):
             text += _flat(child) + (child.tail or "")
-            linked += sum(len(" ".join(_flat(link).split())) for link in child.iter("a"))
+            linked += sum(len(" ".join(_flat(link).split())) for link in child.iter("a") if link.get(NAMES_ENTRY) is None)
             continue
         if (line := " ".join(text.split())) and (menus or linked < 0.7 * len(line)):
             yield mark + line
