@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar, overload
+from typing import Any, Literal, Self, overload
 
 from . import config as configuration
 from .answer.agent import deep_answer
@@ -32,8 +32,6 @@ from .session.listing import Listed, list_sessions
 from .util.background import BackgroundThread
 from .util.cache import Cache
 from .web.reader import Reader
-
-T = TypeVar("T")
 
 
 class Researcher:
@@ -203,7 +201,7 @@ class Researcher:
     def ranks_by_meaning(self) -> bool:
         return self._call(self._tools.meaning()) is not None
 
-    def _call(self, work: Coroutine[Any, Any, T], *listeners: Listener | None) -> T:
+    def _call[T](self, work: Coroutine[Any, Any, T], *listeners: Listener | None) -> T:
         return self._background.call(work, *listeners, self._on_event)
 
     def cancel(self) -> None:

@@ -19,7 +19,7 @@ UNUSED = (
 def suits() -> bool:
     mac = platform.mac_ver()[0]
     older_mac = bool(mac) and (platform.machine() != "arm64" or int(mac.split(".")[0]) < 14)
-    return (3, 11) <= sys.version_info[:2] <= ((3, 13) if older_mac else (3, 14))
+    return sys.version_info[:2] in ([(3, 13)] if older_mac else [(3, 13), (3, 14)])
 
 
 def finish() -> None:

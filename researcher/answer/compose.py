@@ -14,9 +14,10 @@ from ..retrieve.passages import Sentence
 from ..retrieve.question import Question
 from ..retrieve.rank import Passage
 from ..util.text import count, shorten
-from ..verify.calculate import ARITHMETIC, OPERATIONS
+from ..verify.calculate import ARITHMETIC, OPERATIONS, looks_worked_out
+from ..verify.check import DENIED, NOT_ALL
 from ..verify.support import premise_of
-from ..verify.verifier import Verifier
+from ..verify.verifier import UNCONFIRMED, Verifier
 from . import evidence, fallback, prompts, understand
 from .draft import Draft, quoted
 from .kinds import AT_LENGTH, SEVERAL, WORKED
@@ -102,15 +103,18 @@ class Composer:
         lead, opening = self._result.lead, draft.failed_opening
         # A model that opens with a figure of its own may have been calculating, though it wasn't asked to.
         own_figure = figures(opening, self._wish.language) and not verifier.adds_nothing(opening)
-        if own_figure and not self._wish.look_ups:
+        said = " ".join(claim.text for claim in lead if claim.quotes)
+        worked = any(looks_worked_out(text, said, self._wish.language) for text, _ in draft.failed)
+        if (own_figure or worked) and not self._wish.look_ups:
             self._wish = await understand.divide(self._tools, self._wish)
             if await self._calculate(draft, verifier, ARITHMETIC):
                 return
-        nearest = await self._stand_ins(draft)
-        facts = " ".join(claim.text for claim in lead if claim.quotes) or premise_of(nearest)
+        meant = self._meant(draft)
+        nearest = meant or await self._stand_ins(draft, verifier)
+        facts = said or premise_of(nearest)
         conclusion = await self._conclusion(draft, verifier, facts) if facts and opening else ""
         doubtful = not lead or (opening and not conclusion)
-        if facts and doubtful and not await self._still_answers(draft, verifier, facts):
+        if facts and doubtful and not (meant or await self._still_answers(draft, verifier, facts)):
             lead.clear()
             self._result.sections.clear()
             return
@@ -125,8 +129,19 @@ class Composer:
             lead.insert(0, Claim(conclusion, "inference", sites=0))
             draft.left_out = [one for one in draft.left_out if one.text != conclusion]
 
-    async def _stand_ins(self, draft: Draft) -> list[Sentence]:
+    def _meant(self, draft: Draft) -> list[Sentence]:
+        """The source's words for an opening that has its figure or name right, and is only worded too freely."""
+        check = draft.opening_check
+        if not check or check.verdict != "partial" or check.reason not in (NOT_ALL, UNCONFIRMED):
+            return []
+        one_point = self._wish.kind in ("fact", "explanation", "latest")
+        return fallback.holding_the_point(draft.failed_opening, self._question, check.support)[:2] * one_point
+
+    async def _stand_ins(self, draft: Draft, verifier: Verifier) -> list[Sentence]:
         """The sources' own words for what the model tried to say, as far as they bear on the question."""
+        check = draft.opening_check
+        if check and check.reason == DENIED and (denial := await verifier.denial(draft.failed_opening, check.support)):
+            return [denial]
         stray = {one for passage in draft.passages if evidence.is_stray(passage) for one in passage.sentences}
         nearest = [one for _, support in draft.failed[:3] for one in support[:2] if one not in stray]
         nearest = [one for one in dict.fromkeys(nearest) if not one.is_heading and len(one.terms) > 1][:3]
@@ -146,7 +161,10 @@ class Composer:
         """What of a failed opening may stand as a conclusion from the facts: its yes or no, all of it, or nothing."""
         if draft.yes_or_no:
             again = await verifier.yes_or_no(facts, self._wish.question)
-            return f"{draft.yes_or_no}." if again == draft.yes_or_no.lower() else ""
+            denied = draft.opening_check is not None and draft.opening_check.reason == DENIED
+            # If the source denies the reason given, only the opposite answer is believed.
+            agreed = again in ("yes", "no") and (again == draft.yes_or_no.lower()) != denied
+            return f"{again.capitalize()}." * agreed
         # Of things compared, each needs a fact of its own.
         sides = [set(self._wish.language.terms(query)) for query in self._wish.look_ups]
         known = set(self._wish.language.terms(facts))

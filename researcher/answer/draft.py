@@ -13,6 +13,7 @@ from ..retrieve.language import Language
 from ..retrieve.passages import Sentence
 from ..retrieve.rank import Passage
 from ..verify import statements
+from ..verify.check import Check
 from ..verify.verifier import NO_ANSWER, Verifier
 from .prompts import NOT_FOUND
 from .reply import Piece, pieces
@@ -68,6 +69,7 @@ class Draft:
         self._expects_yes_or_no, self._most, self._judged = yes_or_no, most, 0
         self.yes_or_no = ""  # the word that the reply opened with, if it did
         self.failed_opening = ""  # the first sentence, if it failed. It may be a conclusion from the rest.
+        self.opening_check: Check | None = None  # of that sentence
         self.passages = passages
         self.claims: list[Claim] = []
         self.left_out: list[LeftOut] = []
@@ -171,7 +173,8 @@ class Draft:
             self.abstained = bool(self._most) and not self.claims
             self.drop_framing()
         elif check.reason:
-            self.failed_opening = text if is_first else self.failed_opening
+            if is_first:
+                self.failed_opening, self.opening_check = text, check
             self.left_out.append(LeftOut(text, check.reason))
             self.failed.append((text, check.support))
             self.drop_framing()

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from ..results import Turn
 from ..retrieve.embed import Embedder
+from ..retrieve.figures import figures
 from ..retrieve.language import Language
+from ..retrieve.names import names
 from ..retrieve.passages import Sentence
 from ..retrieve.question import Question
 from ..retrieve.rank import Passage, by_meaning
@@ -64,6 +66,21 @@ def best_sentences(question: Question, passages: Sequence[Passage], reranker: Re
         one for one in sorted(found, key=scores.__getitem__, reverse=True) if scores[one] >= max(scores.values()) - NEAR
     ]
     return [titled(one) for one in near] or list(passages[0].sentences)
+
+
+def holding_the_point(text: str, question: Question, support: Sequence[Sentence]) -> list[Sentence]:
+    """Those of a sentence's support that have a figure or a name which it adds to the question."""
+    language, asked = question.language, figures(question.text, question.language)
+    figured = [
+        one for one in figures(text, language) if not any(map(one.equals, asked)) and (one.unit or not one.spelt)
+    ]
+    named = [set(name) for name in names(text, language) if question.weights.keys().isdisjoint(name)]
+    return [
+        one
+        for one in support
+        if any(figure.equals(other) for figure in figured for other in figures(one.reading, language))
+        or (not one.is_heading and any(name <= one.terms for name in named))
+    ]
 
 
 def titled(sentence: Sentence) -> Sentence:

@@ -8,7 +8,6 @@ from ..errors import ModelError
 from ..models.replies import items, json_object
 from ..results import Claim
 from ..retrieve.figures import figures
-from ..retrieve.language import words
 from ..retrieve.rank import Passage
 from ..retrieve.rerank import Reranker
 from ..util.text import one_line, shorten

@@ -46,7 +46,7 @@ class AnthropicModel(RemoteModel):
             "output_config": shape and {"format": shape},
         }
 
-    async def _reply(self, request: Request, options: dict[str, Any]) -> AsyncGenerator[str | Usage, None]:
+    async def _reply(self, request: Request, options: dict[str, Any]) -> AsyncGenerator[str | Usage]:
         reply = await self._client.messages.create(
             model=self.name,
             max_tokens=self._length(request, thinks="thinking" in self._refused),

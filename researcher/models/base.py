@@ -54,5 +54,5 @@ class Model(Protocol):
     async def load(self) -> float:
         """Get ready to reply. Returns a guess at the writing speed in tokens a second, or 0."""
 
-    def stream(self, request: Request) -> AsyncGenerator[str | Usage, None]:
+    def stream(self, request: Request) -> AsyncGenerator[str | Usage]:
         """The reply's text in pieces, then its Usage. Raises ModelError."""

@@ -131,7 +131,7 @@ class OllamaModel:
                     self.gpu_share = (model.size_vram or 0) / model.size
         return GPU_SPEED if self.gpu_share >= 1 else 0.0
 
-    async def stream(self, request: Request) -> AsyncGenerator[str | Usage, None]:
+    async def stream(self, request: Request) -> AsyncGenerator[str | Usage]:
         options: dict[str, Any] = {**self._options, "num_predict": request.max_tokens}
         options["repeat_penalty"] = 1.1 if request.varied else 1.0
         if request.stoppable and self._stop:
@@ -146,7 +146,7 @@ class OllamaModel:
                 format=request.schema,
                 options=options,
             )
-            async with aclosing(cast(AsyncGenerator[ollama.ChatResponse, None], reply)) as parts:
+            async with aclosing(cast(AsyncGenerator[ollama.ChatResponse], reply)) as parts:
                 async for part in parts:
                     yield Thought(part.message.thinking or "")
                     yield part.message.content or ""

@@ -79,7 +79,7 @@ class OpenAIModel(RemoteModel):
             "store": False,
         }
 
-    async def _reply(self, request: Request, options: dict[str, Any]) -> AsyncGenerator[str | Usage, None]:
+    async def _reply(self, request: Request, options: dict[str, Any]) -> AsyncGenerator[str | Usage]:
         reply = await self._client.chat.completions.create(
             model=self.name,
             messages=[{"role": "system", "content": request.system}, {"role": "user", "content": request.prompt}],

@@ -30,7 +30,7 @@ class OwnModel:
     async def load(self) -> float:
         return 0.0
 
-    async def stream(self, request: Request) -> AsyncGenerator[str | Usage, None]:
+    async def stream(self, request: Request) -> AsyncGenerator[str | Usage]:
         try:
             text = await call_either(self._model.reply, request)
         except ModelError:

@@ -33,12 +33,12 @@ class RemoteModel(ABC):
         """The parts of the request that a model may refuse."""
 
     @abstractmethod
-    def _reply(self, request: Request, options: dict[str, Any]) -> AsyncGenerator[str | Usage, None]: ...
+    def _reply(self, request: Request, options: dict[str, Any]) -> AsyncGenerator[str | Usage]: ...
 
     async def load(self) -> float:
         return HOSTED_SPEED if self._api.hosted else 0.0
 
-    async def stream(self, request: Request) -> AsyncGenerator[str | Usage, None]:
+    async def stream(self, request: Request) -> AsyncGenerator[str | Usage]:
         while True:
             options = {name: value for name, value in self._options(request).items() if value is not None}
             options = {name: value for name, value in options.items() if name not in self._refused}

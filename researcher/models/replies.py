@@ -1,11 +1,9 @@
 """A model's JSON, which may be wrapped in prose, or still growing."""
 
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic_core import from_json
-
-T = TypeVar("T")
 
 
 def json_object(reply: str) -> dict[str, Any]:
@@ -15,7 +13,7 @@ def json_object(reply: str) -> dict[str, Any]:
     return {}
 
 
-def items(value: object, kind: type[T]) -> list[T]:
+def items[T](value: object, kind: type[T]) -> list[T]:
     """The items of one kind in what should have been a list of them."""
     return [item for item in value if isinstance(item, kind)] if isinstance(value, list) else []
 

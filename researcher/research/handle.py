@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Coroutine, Iterator
 from concurrent.futures import CancelledError
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from ..answer.conversation import Earlier, history_of
 from ..errors import ResearchError, UsageError
@@ -15,7 +15,6 @@ from ..util.text import one_line
 from .control import SessionControl, Status
 from .loop import Limits
 
-T = TypeVar("T")
 MAX_QUESTION = 2000  # characters
 
 
@@ -52,7 +51,7 @@ class Research:
         self._listeners: tuple[Listener | None, ...] = (control.meter, self._unread.append, hears_all)
         self._on_event = on_event
 
-    def _call(self, work: Coroutine[Any, Any, T], on_event: Listener | None = None) -> T:
+    def _call[T](self, work: Coroutine[Any, Any, T], on_event: Listener | None = None) -> T:
         return self._background.call(work, *self._listeners, on_event or self._on_event)
 
     def events(self) -> Iterator[Event]:

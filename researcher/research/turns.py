@@ -3,9 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class Turns:
@@ -38,7 +36,7 @@ class Turns:
         while self._holds:
             await self._free.wait()
 
-    async def background(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+    async def background[T](self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         while True:
             await self.wait()
             task = asyncio.create_task(work())

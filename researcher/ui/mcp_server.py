@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from anyio import to_thread
 from mcp.server.mcpserver import Context, MCPServer
@@ -23,11 +23,10 @@ from ..util.text import parts
 PART_BYTES = 16_000
 MAX_URLS = 20
 HEARTBEAT = 2  # seconds
-T = TypeVar("T")
 _waits = Waits()
 
 
-async def _reporting(context: Context, call: Callable[..., T], *arguments: object) -> T:
+async def _reporting[T](context: Context, call: Callable[..., T], *arguments: object) -> T:
     """Make a blocking call, and send progress meanwhile: clients give up on one that is silent for a minute."""
     start, work = time.monotonic(), asyncio.ensure_future(to_thread.run_sync(call, *arguments, abandon_on_cancel=True))
     try:

@@ -5,12 +5,10 @@ import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import UsageError
 from ..events import Listener, listening
-
-T = TypeVar("T")
 
 
 class BackgroundThread:
@@ -20,7 +18,7 @@ class BackgroundThread:
         self._thread.start()
         self._calls: set[Future[Any]] = set()
 
-    def call(self, work: Coroutine[Any, Any, T], *listeners: Listener | None) -> T:
+    def call[T](self, work: Coroutine[Any, Any, T], *listeners: Listener | None) -> T:
         """Run the work and wait for it. Ctrl+C cancels it."""
         if self._loop.is_closed() or threading.current_thread() is self._thread:
             work.close()

@@ -5,12 +5,10 @@ import inspect
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-def in_daemon_thread(function: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
+def in_daemon_thread[T](function: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 

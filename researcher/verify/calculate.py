@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import combinations
 
 from ..retrieve.figures import MONTHS, Figure, figures, months
 from ..retrieve.language import Language
@@ -86,6 +87,13 @@ def calculate(operation: str, operands: Sequence[Operand]) -> str:
     if operation == "ratio" and two and not dates and low.value > 0:
         return f"{_number(high.value / low.value)} times: {high.told} ÷ {low.told}."
     return ""
+
+
+def looks_worked_out(text: str, facts: str, language: Language) -> bool:
+    """Whether it has a figure that the facts lack, but that is the sum or difference of two of theirs."""
+    ours, theirs = ({one.value for one in figures(said, language)} for said in (text, facts))
+    pairs = combinations((value for value in theirs if isinstance(value, Decimal)), 2)
+    return any({one + other, abs(one - other)} & (ours - theirs) for one, other in pairs)
 
 
 def is_worked_from(text: str, quotes: Sequence[str], language: Language) -> bool:

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import ModelError
 from ..events import Checked, emit
@@ -23,10 +23,10 @@ from .support import find_support, premise_of, with_neighbours
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 READS_ON = 0.85  # how well a sentence must be entailed together with the one before it
 ABSTAINS = 0.7  # the chance at which a sentence is taken to say only that the evidence doesn't tell
 NO_ANSWER = "it says only that the sources don't tell"
+UNCONFIRMED = "it is in doubt, and the model didn't confirm it"
 SHORTEST_PART = 8  # words
 SOURCED = 0.4  # the share of a last clause's words that its source must have, or it is cut
 
@@ -55,7 +55,7 @@ class Verifier:
         if self.writing and self.model.parallel == 1:
             await asyncio.wait([self.writing])
         agreed = await _or_no(opinion.supports(self.model, premise_of(with_neighbours(check.support)), text))
-        return check if agreed else _refused(check, "it is in doubt, and the model didn't confirm it")
+        return check if agreed else _refused(check, UNCONFIRMED)
 
     def _candidates(self, text: str) -> Sequence[Sentence]:
         if not self._singly or self._checker.multilingual:  # across languages, words can't tell which one it is
@@ -132,6 +132,12 @@ class Verifier:
             return False
         return await _or_no(opinion.follows(self.model, facts, question, conclusion))
 
+    async def denial(self, text: str, support: Sequence[Sentence]) -> Sentence | None:
+        """The sentence, of its support and their neighbours, that by itself most plainly contradicts it."""
+        found = [one for one in with_neighbours(support) if not one.is_heading]
+        chances = {one: (await _timed(self._checker.chances, premise_of([one]), text))[1] for one in found}
+        return max((one for one in found if chances[one] > 0.5), key=chances.__getitem__, default=None)
+
     async def answers(self, text: str, question: str) -> bool:
         return await _or_no(opinion.answers(self.model, text, question))
 
@@ -196,7 +202,7 @@ def _ends_as_its_source_does(start: str, support: Sequence[Sentence]) -> bool:
     return not any(re.search(rf"{last},", one.reading) for one in support)
 
 
-async def _timed(work: Callable[..., T], *arguments: Any) -> T:
+async def _timed[T](work: Callable[..., T], *arguments: Any) -> T:
     start = time.monotonic()
     done = await asyncio.to_thread(work, *arguments)
     emit(Checked(time.monotonic() - start))

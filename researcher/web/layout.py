@@ -58,7 +58,9 @@ def lines(element: Any, mark: str = "", *, menus: bool = False) -> Iterator[str]
     for child in [*element, None]:
         if child is not None and not _is_block(child):
             text += _flat(child) + (child.tail or "")
-            linked += sum(len(" ".join(_flat(link).split())) for link in child.iter("a") if link.get(NAMES_ENTRY) is None)
+            linked += sum(
+                len(" ".join(_flat(link).split())) for link in child.iter("a") if link.get(NAMES_ENTRY) is None
+            )
             continue
         if (line := " ".join(text.split())) and (menus or linked < 0.7 * len(line)):
             yield mark + line

@@ -76,7 +76,7 @@ def rtf(body: bytes) -> str:
     # The library would keep struck, deleted and hidden runs, and lower raised ones.
     source = re.sub(r"\{[^{}]*\\(?:strike|deleted|v)1?(?![a-z0-9])[^{}]*\}", "", body.decode("latin-1"))
     source = re.sub(r"(\\super(?:\\[a-z]+-?\d*|\s)* )(?=-?\d)", r"\1^", source)
-    text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
+    text = rtf_to_text(source, errors="replace")
     return re.sub(r"^(.*)\|$", lambda row: f"| {row[1].replace('|', ' | ')} |", text, flags=re.MULTILINE)
 
 
