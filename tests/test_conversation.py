@@ -126,3 +126,8 @@ def test_a_restatement_that_only_repeats_the_last_question_is_not_taken(make, we
     first = researcher.quick_search(KOREA)
     ollama.says["questions"] = {"questions": [KOREA], "keywords": "South Korea"}
     assert researcher.quick_search("and Japan?", earlier=first).question == f"{KOREA} and Japan?"
+
+
+def test_a_short_misspelt_question_is_never_taken_for_a_greeting(make, web, ollama):
+    ollama.says["kind"] = "greeting"
+    assert "Hello" not in make().quick_search("who makes blue harbr").answer and web.hits("/search")

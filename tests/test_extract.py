@@ -98,3 +98,18 @@ def test_wrapped_prose_in_a_pre_is_joined_and_code_is_not():
     markup = html("Manual", "This page tells how the tables are read.", f"<pre>{prose}\n\n{code}</pre>")
     text = extract("http://example.org/", "text/html", markup.encode()).text
     assert "that the harbour master names in the environment variable TIDES." in text and code in text
+
+
+def test_a_listing_keeps_the_links_that_name_its_entries_and_a_label_its_value():
+    tents = {"Alder Two Tent": 199, "Birch Solo Tent": 149, "Cedar Family Tent": 420, "Dunlin Tarp Tent": 95}
+    entries = "".join(
+        f'<div><a href="/offer">Free delivery on this item</a><p><a href="/{price}">{name}</a></p><p>${price}</p>'
+        f"<div>Weight: <div>{price // 50} kg</div></div></div>"
+        for name, price in tents.items()
+    )
+    menu = "".join(f'<li><a href="/{name}">All {name} and spares</a></li>' for name in ("bags", "mats", "pots", "pegs"))
+    intro = "<p>Every tent here is pitched and tested in the wind before we agree to stock it for the season.</p>"
+    markup = f"<html><body><main><h1>Tents</h1><ul>{menu}</ul>{intro}<div>{entries}</div></main></body></html>"
+    text = extract("https://example.org/", "text/html", markup.encode()).text
+    assert all(f"{name}\n${price}\nWeight: {price // 50} kg" in text for name, price in tents.items())
+    assert "Free delivery" not in text and "spares" not in text

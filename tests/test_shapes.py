@@ -209,3 +209,34 @@ def test_figures_that_the_model_muddles_are_asked_for_one_at_a_time(ask):
     says = {"operands": [muddled, *({"operands": [one]} for one in OPERANDS)], "operation": "difference"}
     result = ask("How much heavier is the Petrel kayak than the Skua?", "calculation", WEIGHTS, **says)
     assert result.answer.startswith("3.5 kg:")
+
+
+def test_a_no_that_the_source_denies_becomes_a_yes_if_the_model_then_says_so(ask):
+    question, wrong = "Does the Petrel kayak have a rudder?", "No, the Petrel kayak does not have a rudder."
+    assert ask(question, "yes/no", wrong, opinion="Yes").report.startswith("Yes. (inference) “The Petrel kayak has a")
+    assert not ask(question, "yes/no", wrong, opinion="No").answered
+
+
+def test_a_right_figure_in_a_freely_worded_opening_is_answered_in_the_sources_words(ask):
+    question = "We are saving up. How dear is the Skua kayak?"
+    result = ask(question, "fact", "The Skua kayak costs $900 with free delivery.", opinion="No")
+    assert result.answer == "The Skua kayak costs $900." and result.lead[0].kind == "quoted"
+    assert not ask(question, "fact", "The Skua kayak costs $700 with free delivery.", opinion="No").answered
+
+
+def test_the_models_own_sum_late_in_a_reply_is_done_again_by_code(ask):
+    says = {"operands": {"operands": OPERANDS}, "operation": "The question asks for the difference, I think"}
+    result = ask("Weight gap, Petrel kayak and Skua?", "fact", "The Petrel kayak weighs 21 kg and the Skua 17.5 kg. "
+                 "The gap is 3.5 kg.", **says)  # fmt: skip
+    assert result.answer.startswith("3.5 kg: 21 kg (Petrel) − 17.5 kg (Skua).")
+
+
+def test_a_choice_is_known_by_an_offhand_answer_that_is_one_of_its_names(ask):
+    says = {"operands": {"operands": OPERANDS}, "operation": "smallest", "offhand": "Petrel"}
+    assert ask("what's lighter, the Petrel or the Skua?", "fact", "The Petrel.", **says).answer.startswith("Skua: 17.5")
+
+
+def test_a_year_beside_a_measure_is_no_date():
+    english, facts = language("en"), "Heron: 2025 2h 5m. Crane: 2025 2h 29m."
+    films = [operand(name, text, facts, english) for name, text in (("Heron", "2025 2h 5m"), ("Crane", "2025 2h 29m"))]
+    assert calculate("smallest", films) == "Heron: 2h 5m (Heron) < 2h 29m (Crane)."

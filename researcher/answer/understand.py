@@ -90,7 +90,7 @@ async def by_offhand_answer(tools: Tools, wish: Wish) -> Wish:
     """A small model can't say that a question wants a yes or no, or one of its own names, but gives that away."""
     first = "".join(words(await _ask(tools, prompts.offhand(wish.question)))[:1])
     named = names(wish.question, wish.language)
-    if len(named) > 1 and any(wish.language.term(first) in name for name in named):
+    if len(named) > 1 and any(term in name for term in wish.language.terms(first) for name in named):
         return replace(wish, kind="comparison")
     return replace(wish, kind="yes/no") if first in ("yes", "no") else wish
 
