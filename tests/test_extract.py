@@ -111,5 +111,5 @@ def test_a_listing_keeps_the_links_that_name_its_entries_and_a_label_its_value()
     intro = "<p>Every tent here is pitched and tested in the wind before we agree to stock it for the season.</p>"
     markup = f"<html><body><main><h1>Tents</h1><ul>{menu}</ul>{intro}<div>{entries}</div></main></body></html>"
     text = extract("https://example.org/", "text/html", markup.encode()).text
-    assert all(f"{name}\n${price}\nWeight: {price // 50} kg" in text for name, price in tents.items())
+    assert all(f"- {name}; ${price}; Weight: {price // 50} kg" in text for name, price in tents.items())
     assert "Free delivery" not in text and "spares" not in text

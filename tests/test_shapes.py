@@ -240,3 +240,9 @@ def test_a_year_beside_a_measure_is_no_date():
     english, facts = language("en"), "Heron: 2025 2h 5m. Crane: 2025 2h 29m."
     films = [operand(name, text, facts, english) for name, text in (("Heron", "2025 2h 5m"), ("Crane", "2025 2h 29m"))]
     assert calculate("smallest", films) == "Heron: 2h 5m (Heron) < 2h 29m (Crane)."
+
+
+def test_figures_that_code_cannot_compare_give_no_conclusion(ask):
+    says = {"operands": {"operands": [OPERANDS[0], {"name": "Skua", "figure": "12 kg"}]}, "operation": "smallest"}
+    question = "Is the Petrel or the Skua kayak lighter?"
+    assert ask(question, "comparison", f"I would say the Petrel. {WEIGHTS}", **says).answer == WEIGHTS

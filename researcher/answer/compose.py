@@ -16,7 +16,7 @@ from ..retrieve.rank import Passage
 from ..util.text import count, shorten
 from ..verify.calculate import ARITHMETIC, OPERATIONS, looks_worked_out
 from ..verify.check import DENIED, NOT_ALL
-from ..verify.support import premise_of
+from ..verify.support import premise_of, with_neighbours
 from ..verify.verifier import UNCONFIRMED, Verifier
 from . import evidence, fallback, prompts, understand
 from .draft import Draft, quoted
@@ -61,7 +61,7 @@ class Composer:
 
     async def _write(self, draft: Draft, verifier: Verifier) -> bool:
         """False if the model failed."""
-        if self._wish.look_ups and await self._calculate(draft, verifier, OPERATIONS):
+        if self._wish.look_ups and await self._calculate(draft.passages, verifier, OPERATIONS):
             return True
         if written := await draft.write(self._request, "answer"):
             await self._settle(draft, verifier)
@@ -107,10 +107,12 @@ class Composer:
         worked = any(looks_worked_out(text, said, self._wish.language) for text, _ in draft.failed)
         if (own_figure or worked) and not self._wish.look_ups:
             self._wish = await understand.divide(self._tools, self._wish)
-            if await self._calculate(draft, verifier, ARITHMETIC):
+            cited = {quote for claim in lead for quote in claim.quotes}
+            used = [Passage((one,)) for passage in draft.passages for one in passage.sentences if one.quote in cited]
+            if await self._calculate(used if worked and used else draft.passages, verifier, ARITHMETIC):
                 return
         meant = self._meant(draft)
-        nearest = meant or await self._stand_ins(draft, verifier)
+        nearest = meant or await self._stand_ins(draft)
         facts = said or premise_of(nearest)
         conclusion = await self._conclusion(draft, verifier, facts) if facts and opening else ""
         doubtful = not lead or (opening and not conclusion)
@@ -130,18 +132,18 @@ class Composer:
             draft.left_out = [one for one in draft.left_out if one.text != conclusion]
 
     def _meant(self, draft: Draft) -> list[Sentence]:
-        """The source's words for an opening that has its figure or name right, and is only worded too freely."""
+        """The source's words for an opening that has its measure right, and is only worded too freely."""
         check = draft.opening_check
         if not check or check.verdict != "partial" or check.reason not in (NOT_ALL, UNCONFIRMED):
             return []
         one_point = self._wish.kind in ("fact", "explanation", "latest")
-        return fallback.holding_the_point(draft.failed_opening, self._question, check.support)[:2] * one_point
+        return fallback.holding_the_measure(draft.failed_opening, self._question, check.support) * one_point
 
-    async def _stand_ins(self, draft: Draft, verifier: Verifier) -> list[Sentence]:
+    async def _stand_ins(self, draft: Draft) -> list[Sentence]:
         """The sources' own words for what the model tried to say, as far as they bear on the question."""
         check = draft.opening_check
-        if check and check.reason == DENIED and (denial := await verifier.denial(draft.failed_opening, check.support)):
-            return [denial]
+        if check and check.reason == DENIED and not draft.yes_or_no:  # the denial may be in the sentence beside it
+            return [one for one in with_neighbours(check.support[:1]) if not one.is_heading]
         stray = {one for passage in draft.passages if evidence.is_stray(passage) for one in passage.sentences}
         nearest = [one for _, support in draft.failed[:3] for one in support[:2] if one not in stray]
         nearest = [one for one in dict.fromkeys(nearest) if not one.is_heading and len(one.terms) > 1][:3]
@@ -173,10 +175,13 @@ class Composer:
         follows = self._concludes and await verifier.follows(draft.failed_opening, self._wish.question, facts)
         return draft.failed_opening if follows else ""
 
-    async def _calculate(self, draft: Draft, verifier: Verifier, allowed: Mapping[str, int]) -> bool:
+    async def _calculate(self, passages: Sequence[Passage], verifier: Verifier, allowed: Mapping[str, int]) -> bool:
         """Answer with what code makes of figures in the evidence, in place of all else. False if it can't."""
         _, reranker = await self._tools.rankers(self._question)
-        claims = await worked_out(self._wish, draft.passages, verifier, reranker, allowed)
+        claims = await worked_out(self._wish, passages, verifier, reranker, allowed)
+        if claims is None:
+            return False
+        self._concludes = False  # what code couldn't work out from figures, the model may not either
         if claims:
             self._result.lead.clear()
         for claim in claims:

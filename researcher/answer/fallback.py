@@ -7,7 +7,6 @@ from ..results import Turn
 from ..retrieve.embed import Embedder
 from ..retrieve.figures import figures
 from ..retrieve.language import Language
-from ..retrieve.names import names
 from ..retrieve.passages import Sentence
 from ..retrieve.question import Question
 from ..retrieve.rank import Passage, by_meaning
@@ -68,19 +67,15 @@ def best_sentences(question: Question, passages: Sequence[Passage], reranker: Re
     return [titled(one) for one in near] or list(passages[0].sentences)
 
 
-def holding_the_point(text: str, question: Question, support: Sequence[Sentence]) -> list[Sentence]:
-    """Those of a sentence's support that have a figure or a name which it adds to the question."""
+def holding_the_measure(text: str, question: Question, support: Sequence[Sentence]) -> list[Sentence]:
+    """The first of a sentence's support that has each measure, unit and all, which the sentence adds to the question.
+
+    A bare number or a name won't do: a model that can't find the answer takes any that is near.
+    """
     language, asked = question.language, figures(question.text, question.language)
-    figured = [
-        one for one in figures(text, language) if not any(map(one.equals, asked)) and (one.unit or not one.spelt)
-    ]
-    named = [set(name) for name in names(text, language) if question.weights.keys().isdisjoint(name)]
-    return [
-        one
-        for one in support
-        if any(figure.equals(other) for figure in figured for other in figures(one.reading, language))
-        or (not one.is_heading and any(name <= one.terms for name in named))
-    ]
+    new = {(one.value, one.unit) for one in figures(text, language) if one.unit and not any(map(one.equals, asked))}
+    given = {one: {(figure.value, figure.unit) for figure in figures(one.reading, language)} for one in support}
+    return [one for one in support if new and new <= given[one]][:1]
 
 
 def titled(sentence: Sentence) -> Sentence:

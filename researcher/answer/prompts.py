@@ -105,12 +105,14 @@ def rework(
     return Request(SYSTEM, prompt, scaled(language, tokens))
 
 
-def operation(question: str) -> Request:
+def operation(question: str, held_to: Sequence[str] = ()) -> Request:
+    """`held_to` are the words to choose from, for a model that didn't. Held so, a small one chooses less well."""
     asked = (
         "What does it ask for? Reply with one word: smallest (which is less, shorter or cheaper), largest (which is "
         "heavier, longer or dearer), earliest, latest, difference (by how much), sum, ratio, age, opinion, other."
     )
-    return Request("You sort questions.", f"Question: {question}\n\n{asked}", ONE_WORD)
+    shape = object_schema(word={"type": "string", "enum": list(held_to)}) if held_to else None
+    return Request("You sort questions.", f"Question: {question}\n\n{asked}", ONE_WORD * (2 if shape else 1), shape)
 
 
 def operands(question: str, passages: Sequence[Passage], most: int) -> Request:

@@ -22,9 +22,10 @@ FOR_ONE_FIGURE = 2  # passages
 
 async def worked_out(
     wish: Wish, passages: Sequence[Passage], verifier: Verifier, reranker: Reranker | None, allowed: Mapping[str, int]
-) -> list[Claim]:
-    """The result with its working, then the sentences that give its figures. Empty if it can't be worked out.
+) -> list[Claim] | None:
+    """The result with its working, then the sentences that give its figures.
 
+    Empty if the figures named can't be borne out, and None if the question isn't a matter of figures.
     `allowed` are the operations, each with the most operands that it takes.
     """
 
@@ -36,10 +37,13 @@ async def worked_out(
 
     try:
         offered = (*OPERATIONS, "opinion", "other")
-        operation = await verifier.model.choice(prompts.operation(wish.question), offered, "read the question")
+        for request in (prompts.operation(wish.question), prompts.operation(wish.question, offered)):
+            if operation := await verifier.model.choice(request, offered, "read the question"):
+                break
         if operation not in allowed:
-            return []
-        operands = await verifier.operands(await named(wish.question, passages, allowed[operation]), wish.question)
+            return None
+        given = await named(wish.question, passages, allowed[operation])
+        operands = await verifier.operands(given, wish.question)
         if not calculate(operation, list(operands)) and reranker and 1 < len(wish.look_ups) <= allowed[operation]:
             # A small model that muddles several figures can still find each by itself.
             singly = []
@@ -47,9 +51,9 @@ async def worked_out(
                 singly += await named(query, await asyncio.to_thread(_about, query, passages, reranker), 1)
             operands = await verifier.operands(singly, wish.question) if len(singly) == len(wish.look_ups) else {}
     except ModelError:
-        return []
+        return None
     if not (text := calculate(operation, list(operands))):
-        return []
+        return [] if len(given) > 1 else None
     sources = list(dict.fromkeys(operands.values()))
     working = [replace(quoted(fallback.titled(sentence)), shape="item") for sentence in sources]
     return [Claim(text, "calculation", tuple(one.quote for one in sources)), *working]

@@ -129,7 +129,7 @@ def shortlist(question: Question, found: Iterable[Block], size: int) -> list[Pas
             taken.update(fresh)
             window = Passage(fresh, window.score)
             terms = window.terms
-            if all(len(terms & other) < 0.85 * len(terms) for other in seen):
+            if all(len(terms & other) < 0.85 * len(terms) or (terms - other) & weights.keys() for other in seen):
                 chosen.append(window)
                 seen.append(terms)
     return chosen

@@ -132,12 +132,6 @@ class Verifier:
             return False
         return await _or_no(opinion.follows(self.model, facts, question, conclusion))
 
-    async def denial(self, text: str, support: Sequence[Sentence]) -> Sentence | None:
-        """The sentence, of its support and their neighbours, that by itself most plainly contradicts it."""
-        found = [one for one in with_neighbours(support) if not one.is_heading]
-        chances = {one: (await _timed(self._checker.chances, premise_of([one]), text))[1] for one in found}
-        return max((one for one in found if chances[one] > 0.5), key=chances.__getitem__, default=None)
-
     async def answers(self, text: str, question: str) -> bool:
         return await _or_no(opinion.answers(self.model, text, question))
 

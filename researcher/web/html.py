@@ -16,7 +16,7 @@ from lxml import etree
 from ..errors import PageError
 from ..util.text import one_line
 from ..util.urls import is_web
-from .layout import NAMES_ENTRY, lines
+from .layout import ENTRY, NAMES_ENTRY, lines
 from .markup import as_shown
 
 MAX_LINKS = 200
@@ -132,18 +132,19 @@ def _entry_names(body: Any) -> list[str]:
     """
     names: list[str] = []
     for parent in body.xpath(".//*[count(*[.//a]) > 3]"):
-        entries = [
-            {one_line(link.text_content()): link for link in one.iter("a") if _size(link) > 8}
+        entries = {
+            one: {one_line(link.text_content()): link for link in one.iter("a") if _size(link) > 8}
             for one in parent
             if one.tag in ("div", "li", "article")
             and _size(one) < LONGEST_ENTRY
             and any(map(str.isdigit, "".join(one.xpath(".//text()[not(ancestor::a)]"))))
-        ]
-        counts = Counter(words for links in entries for words in links)
-        own = [(max((words for words in links if counts[words] == 1), key=len, default=""), links) for links in entries]
-        named = {name: links[name] for name, links in own if name}
-        for name, link in named.items() if len(named) > max(3, len(parent) / 2) else ():
-            link.set(NAMES_ENTRY, "")
+        }
+        counts = Counter(words for links in entries.values() for words in links)
+        own = {one: [words for words in links if counts[words] == 1] for one, links in entries.items()}
+        named = {one: max(words, key=len) for one, words in own.items() if words}
+        for entry, name in named.items() if len(named) > max(3, len(parent) / 2) else ():
+            entry.set(ENTRY, "")
+            entries[entry][name].set(NAMES_ENTRY, "")
             names.append(name)
     return names
 

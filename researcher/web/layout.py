@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 LONGEST_CODE = 6000  # characters. Longer preformatted text is a document, and is read line by line.
-NAMES_ENTRY = "data-names-entry"  # marks a link that is the name of a listing's entry, and so is text
+ENTRY, NAMES_ENTRY = "data-entry", "data-names-entry"  # mark an entry of a listing, and the link that is its name
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *_HEADINGS,
@@ -52,6 +52,11 @@ def lines(element: Any, mark: str = "", *, menus: bool = False) -> Iterator[str]
     if tag == "head" or tag in _HEADINGS:
         if heading := " ".join(_flat(element).split()):
             yield f"\n{'#' * _HEADINGS.get(element.get('rend', tag), 3)} {heading}"
+        return
+    if element.attrib.pop(ENTRY, None) is not None:  # its short lines are a record, and belong together
+        parts = [line.removeprefix("- ") for line in lines(element, menus=menus)]
+        is_record = all(0 < len(line) < 100 and line[0] not in "\n|`" for line in parts)
+        yield from ["- " + "; ".join(parts).replace(":;", ":")] if parts and is_record else parts
         return
     mark = "- " if tag in ("item", "li") else mark
     text, linked = element.text or "", 0
