@@ -211,10 +211,10 @@ def test_figures_that_the_model_muddles_are_asked_for_one_at_a_time(ask):
     assert result.answer.startswith("3.5 kg:")
 
 
-def test_a_no_that_the_source_denies_becomes_a_yes_if_the_model_then_says_so(ask):
-    question, wrong = "Does the Petrel kayak have a rudder?", "No, the Petrel kayak does not have a rudder."
-    assert ask(question, "yes/no", wrong, opinion="Yes").report.startswith("Yes. (inference) “The Petrel kayak has a")
-    assert not ask(question, "yes/no", wrong, opinion="No").answered
+def test_a_pages_own_question_is_never_quoted_as_its_answer(ask, web):
+    question, answer = "Why does the Petrel kayak leak?", "Its hatch seal dries out and cracks in the sun."
+    web.add("/faq", "Petrel kayak help", question, answer)
+    assert ask(question, "fact", "The Petrel kayak does leak, as all cheap boats do.").answer.count("?") == 0
 
 
 def test_a_right_figure_in_a_freely_worded_opening_is_answered_in_the_sources_words(ask):

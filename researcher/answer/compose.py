@@ -27,6 +27,8 @@ from .understand import Wish
 from .weighing import weigh_into
 from .working import worked_out
 
+DETAILS = 3  # failed sentences
+
 
 class Composer:
     """`last` is the answer that a reworking starts from. `concludes` lets any answer open with a conclusion."""
@@ -123,7 +125,9 @@ class Composer:
         if doubtful or self._wish.follows_up:
             draft.drop_framing()
             passed = len(lead)
-            for sentence in nearest:
+            # In a conversation the details are wanted too, so each that failed gives way to its source's words.
+            details = (draft.drawn_from(text) for text, _ in draft.failed[:DETAILS] if self._wish.follows_up)
+            for sentence in dict.fromkeys([*nearest, *(one for one in details if one and fallback.tells(one))]):
                 await draft.keep(quoted(fallback.titled(sentence)))
             if opening and not conclusion:  # the main point still goes first
                 lead[:] = [*lead[passed:], *lead[:passed]]
@@ -143,10 +147,10 @@ class Composer:
         """The sources' own words for what the model tried to say, as far as they bear on the question."""
         check = draft.opening_check
         if check and check.reason == DENIED and not draft.yes_or_no:  # the denial may be in the sentence beside it
-            return [one for one in with_neighbours(check.support[:1]) if not one.is_heading]
+            return list(filter(fallback.tells, with_neighbours(check.support[:1])))
         stray = {one for passage in draft.passages if evidence.is_stray(passage) for one in passage.sentences}
         nearest = [one for _, support in draft.failed[:3] for one in support[:2] if one not in stray]
-        nearest = [one for one in dict.fromkeys(nearest) if not one.is_heading and len(one.terms) > 1][:3]
+        nearest = [one for one in dict.fromkeys(nearest) if fallback.tells(one) and len(one.terms) > 1][:3]
         if not nearest or self._wish.look_ups:
             return nearest
         others = draft.passages if draft.failed_opening or not draft.claims else []
@@ -163,10 +167,7 @@ class Composer:
         """What of a failed opening may stand as a conclusion from the facts: its yes or no, all of it, or nothing."""
         if draft.yes_or_no:
             again = await verifier.yes_or_no(facts, self._wish.question)
-            denied = draft.opening_check is not None and draft.opening_check.reason == DENIED
-            # If the source denies the reason given, only the opposite answer is believed.
-            agreed = again in ("yes", "no") and (again == draft.yes_or_no.lower()) != denied
-            return f"{again.capitalize()}." * agreed
+            return f"{draft.yes_or_no}." if again == draft.yes_or_no.lower() else ""
         # Of things compared, each needs a fact of its own.
         sides = [set(self._wish.language.terms(query)) for query in self._wish.look_ups]
         known = set(self._wish.language.terms(facts))

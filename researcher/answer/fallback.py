@@ -46,9 +46,14 @@ def could_answer(passages: Sequence[Passage]) -> bool:
     return any(one.score >= ANSWERS_BY_WORDS if one.relevance is None else one.relevance >= ANSWERS for one in passages)
 
 
+def tells(sentence: Sentence) -> bool:
+    """Whether it can be quoted alone: it is no heading, question or lead-in."""
+    return sentence.is_code or not (sentence.is_heading or sentence.text.endswith(("?", "？", ":")))
+
+
 def best_sentences(question: Question, passages: Sequence[Passage], reranker: Reranker | None) -> list[Sentence]:
     """The sentences of the best passages that are likeliest to hold the answer, best first."""
-    found = {one: passage for passage in passages[:2] for one in passage.sentences[:8] if not one.is_heading}
+    found = {one: passage for passage in passages[:2] for one in passage.sentences[:8] if tells(one)}
 
     weighed = all(passage.relevance is not None for passage in passages[:2])
 

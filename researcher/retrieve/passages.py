@@ -17,7 +17,7 @@ _PAGE = re.compile(r"\[Page ([0-9]{1,6})\]")
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•>]|\d{1,2}[.)])\s+")
 _END = re.compile(r"""[.!?]["'”’»)\]]*(?:\[[^\]]{1,20}\])*\s+(?=["'“‘«(¿¡]?[^\W_])|[。！？]+[”」）]?\s*""")
 _ABBREVIATION = re.compile(
-    r"(?:^|[\s(.\"“])(?:[^\W\d_]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Gen|Col|Lt|Sgt|Capt|Gov|Sen|Rep|Rev|No|Nr|Vol|Fig|Inc|"
+    r"(?:^|[\s(.\"“])(?:[^\W\d_]|Mrs?|Ms|Dr|Prof|St|Mt|[Ff]t|Jr|Sr|Gen|Col|Lt|Sgt|Capt|Gov|Sen|Rep|Rev|No|Nr|Vol|Fig|Inc|"
     r"Ltd|Co|Corp|Bros|vs|ca|approx|al|pp|bzw|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)$"
 )
 _OPENER = re.compile(r"(The|This|That|These|It|They|He|She|We|You|In|If|But|However|As|For|With|While|When),? [a-z]")

@@ -102,17 +102,15 @@ class Verifier:
         return bool(language.terms(" ".join(start.split()[:2])) or names(start, language))
 
     async def _reads_on(self, text: str, support: Sequence[Sentence], *, follows: bool) -> bool:
-        """A sentence that doesn't open with its subject is judged together with the one before it.
+        """A sentence that doesn't open with its subject is judged together with the last one shown.
 
-        If that one failed, and this one names nothing, the reader can't tell what it is about.
+        If all before it failed, and it names nothing, the reader can't tell what it is about.
         """
         language = self._checker.language(text)
         if language.terms(text.split()[0]):
             return True
-        if self._last_failed and not names(text, language):
-            return False
         if not self._last or not follows:
-            return True
+            return not self._last_failed or bool(names(text, language))
         before, its_support = self._last
         premise = premise_of(with_neighbours(list(dict.fromkeys([*support, *its_support[:2]]))))
         return (await _timed(self._checker.chances, premise, f"{before} {text}"))[0] >= READS_ON

@@ -140,8 +140,8 @@ def _entry_names(body: Any) -> list[str]:
             and any(map(str.isdigit, "".join(one.xpath(".//text()[not(ancestor::a)]"))))
         }
         counts = Counter(words for links in entries.values() for words in links)
-        own = {one: [words for words in links if counts[words] == 1] for one, links in entries.items()}
-        named = {one: max(words, key=len) for one, words in own.items() if words}
+        own = {one: [words for words in links if 4 * counts[words] <= len(entries)] for one, links in entries.items()}
+        named = {one: max(words, key=lambda it: (-counts[it], len(it))) for one, words in own.items() if words}
         for entry, name in named.items() if len(named) > max(3, len(parent) / 2) else ():
             entry.set(ENTRY, "")
             entries[entry][name].set(NAMES_ENTRY, "")
