@@ -153,6 +153,11 @@ def test_the_latest_is_taken_from_the_newest_page_and_dated(ask, web, ollama):
     result = ask("What is the latest version of Zephyr?", "latest", "Zephyr version 5.0 is out today.")
     assert ollama.prompts("answer")[0].startswith("Notes:\n[Zephyr news, 2026-11-20]")
     assert result.answer == "Zephyr version 5.0 is out today. (published 2026-11-20)"
+    assert "2.1" not in ollama.prompts("answer")[0]
+    older = ask(
+        "What is the latest version of Zephyr?", "latest", ["NOT FOUND", "The latest version of Zephyr is 2.1."]
+    )
+    assert older.answer.endswith("2.1. (published 2023-03-01)")
 
 
 def test_inline_code_keeps_its_marks():

@@ -77,7 +77,11 @@ def chosen(tools: Tools, index: Index, wish: Wish, passages: Sequence[Passage]) 
     ]
     if wish.kind == "latest":
         current = [one for one in near if one.merit >= min(STILL_RELEVANT, best - REACH) or len(index) < 4]
-        near = sorted(current or near, key=lambda one: index.titles[one.block.url][1], reverse=True)
+        dates = {one: index.titles[one.block.url][1] for one in current or near}
+        near = sorted(dates, key=dates.__getitem__, reverse=True)
+        if not wish.thorough and (year := dates[near[0]][:4]).isdecimal():
+            # An old page that calls its own version the latest misleads a model, so it is read only if the new fail.
+            near = [one for one in near if not "" < dates[one] < f"{int(year) - 1}{dates[near[0]][4:]}"]
     if not form.wide:
         return pack([widened(near[0], room * 0.3, room * 0.5), *near[1:]], room)
     first = widened(near[0], room * 0.45, room * 0.8)

@@ -41,7 +41,8 @@ async def quick_answer(
             passages = await inquiry.find()
         wish = inquiry.wish
         result = await Composer(tools, notebook, wish).answer(evidence.chosen(tools, inquiry.index, wish, passages))
-        if not result.answered and tools.model and evidence.form_for(wish, passages) is LOOK_UP:
+        read_little = wish.kind == "latest" or evidence.form_for(wish, passages) is LOOK_UP
+        if not result.answered and tools.model and read_little:
             wish = replace(wish, thorough=True)  # it looked easier than it is
             result = await Composer(tools, notebook, wish).answer(evidence.chosen(tools, inquiry.index, wish, passages))
         return result

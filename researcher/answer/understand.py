@@ -88,6 +88,8 @@ async def classify(tools: Tools, wish: Wish, history: Sequence[Turn], also: Sequ
 
 async def by_offhand_answer(tools: Tools, wish: Wish) -> Wish:
     """A small model can't say that a question wants a yes or no, or one of its own names, but gives that away."""
+    if tools.model and tools.model.always_thinks:  # with no notes to go by, it would ponder for minutes
+        return wish
     first = "".join(words(await _ask(tools, prompts.offhand(wish.question)))[:1])
     named = names(wish.question, wish.language)
     if len(named) > 1 and any(term in name for term in wish.language.terms(first) for name in named):

@@ -66,6 +66,10 @@ class MeteredModel:
         """How many tokens of evidence a prompt should hold."""
         return min(self._fixed_budget, self.context * 3 // 4) or budget_for(self._speed, self.context)
 
+    @property
+    def always_thinks(self) -> bool:
+        return bool(self._thinks)
+
     async def load(self) -> None:
         with suppress(ModelError):  # the first real call reports it
             guess = await self._model.load()
