@@ -14,7 +14,7 @@ import pytest
 
 from researcher.cli import main
 
-from .conftest import ROOT, need
+from .conftest import ROOT, need, until
 from .pages import FILM_PAGES, QUESTION, TWO_STEPS
 
 
@@ -146,13 +146,14 @@ def test_the_whole_journey(page, serve, web, tmp_path):
     press(page, "New chat")
     press(page, "Keep it running")
     page.get_by_role("dialog").wait_for(state="detached")
+    [session] = (tmp_path / "sessions").glob("*.txt")
+    until(lambda: b"Japan has the oldest population" in session.read_bytes(), 90)
     press(page, "Pause")
     see(page, "Paused: cycle")
     press(page, "Stop and sum up")
     see(page, "What remains unknown")
     ask(page, "Which country has the oldest population?", "Quick")
     page.get_by_text("Written by").nth(1).wait_for()
-    [session] = (tmp_path / "sessions").glob("*.txt")
     assert [seen.query["q"] for seen in web.hits("/search")].count(QUESTION) == 1
 
     press(page, "New chat")

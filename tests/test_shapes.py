@@ -219,7 +219,8 @@ def test_figures_that_the_model_muddles_are_asked_for_one_at_a_time(ask):
 def test_a_pages_own_question_is_never_quoted_as_its_answer(ask, web):
     question, answer = "Why does the Petrel kayak leak?", "Its hatch seal dries out and cracks in the sun."
     web.add("/faq", "Petrel kayak help", question, answer)
-    assert ask(question, "fact", "The Petrel kayak does leak, as all cheap boats do.").answer.count("?") == 0
+    result = ask(question, "fact", "The Petrel kayak does leak, as all cheap boats do.")
+    assert result.claims and question not in [claim.text for claim in result.claims]
 
 
 def test_a_right_figure_in_a_freely_worded_opening_is_answered_in_the_sources_words(ask):
@@ -250,4 +251,5 @@ def test_a_year_beside_a_measure_is_no_date():
 def test_figures_that_code_cannot_compare_give_no_conclusion(ask):
     says = {"operands": {"operands": [OPERANDS[0], {"name": "Skua", "figure": "12 kg"}]}, "operation": "smallest"}
     question = "Is the Petrel or the Skua kayak lighter?"
-    assert ask(question, "comparison", f"I would say the Petrel. {WEIGHTS}", **says).answer == WEIGHTS
+    result = ask(question, "comparison", f"I would pick the Petrel. {WEIGHTS}", **says)
+    assert result.answer == WEIGHTS, result.report
