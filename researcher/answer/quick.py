@@ -40,11 +40,13 @@ async def quick_answer(
             await inquiry.restate()
             passages = await inquiry.find()
         wish = inquiry.wish
-        result = await Composer(tools, notebook, wish).answer(evidence.chosen(tools, inquiry.index, wish, passages))
-        read_little = wish.kind == "latest" or evidence.form_for(wish, passages) is LOOK_UP
-        if not result.answered and tools.model and read_little:
-            wish = replace(wish, thorough=True)  # it looked easier than it is
-            result = await Composer(tools, notebook, wish).answer(evidence.chosen(tools, inquiry.index, wish, passages))
+        shown = evidence.chosen(tools, inquiry.index, wish, passages)
+        result = await Composer(tools, notebook, wish).answer(shown)
+        if not result.answered and tools.model:  # it may have looked easier than it is
+            thorough = replace(wish, thorough=True)
+            more = evidence.chosen(tools, inquiry.index, thorough, passages)
+            if more != shown or evidence.form_for(wish, passages) is LOOK_UP:
+                result = await Composer(tools, notebook, thorough).answer(more)
         return result
 
 

@@ -41,7 +41,6 @@ def pieces(reply: str, *, as_prose: bool = False) -> list[Piece]:
 def _line(line: str, as_prose: bool) -> list[Piece]:
     item = _ITEM.fullmatch(line)
     text = one_line(_INLINE.sub(lambda mark: "".join(mark.groups("")), item[2] if item else line))
-    text = text.removeprefix("Answer: ")  # to match the prompt's "Question:"
     if item and not as_prose:
         return [Piece(text, "item" if item[1] else "step")]
     if text.startswith("|"):

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 LONGEST_CODE = 6000  # characters. Longer preformatted text is a document, and is read line by line.
-ENTRY, NAMES_ENTRY = "data-entry", "data-names-entry"  # mark an entry of a listing, and the link that is its name
+# These mark an entry of a listing, and the link that is its name. Pages have `data-` attributes of their own.
+ENTRY, NAMES_ENTRY = "web-llm-entry", "web-llm-names-entry"
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *_HEADINGS,
