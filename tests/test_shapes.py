@@ -253,3 +253,12 @@ def test_figures_that_code_cannot_compare_give_no_conclusion(ask):
     question = "Is the Petrel or the Skua kayak lighter?"
     result = ask(question, "comparison", f"I would pick the Petrel. {WEIGHTS}", **says)
     assert result.answer == WEIGHTS, result.report
+
+
+def test_a_tables_totals_are_not_added_to_one_another(make, ollama, tmp_path):
+    (sheet := tmp_path / "repairs.csv").write_text("Item,Cost\nPaint,42\nLadder,80\nTiles,315\n")
+    named = [{"name": "total Cost", "figure": "437"}, {"name": "highest Cost", "figure": "315"}]
+    ollama.says |= {"kind": "calculation", "operation": "sum", "operands": {"operands": named}}
+    ollama.says["answer"] = "The total Cost of all rows is 437."
+    result = make(docs=str(sheet)).quick_search("What is the total cost of the repairs, and the highest?")
+    assert ollama.prompts("operands") and "437" in result.answer and "752" not in result.answer

@@ -13,6 +13,7 @@ from ..retrieve.rerank import Reranker
 from ..util.text import one_line, shorten
 from ..verify.calculate import OPERATIONS, calculate
 from ..verify.verifier import Verifier
+from ..web.formats.data import COMPUTED
 from . import fallback, prompts
 from .draft import quoted
 from .understand import Wish
@@ -55,6 +56,8 @@ async def worked_out(
     if not (text := calculate(operation, list(operands))):
         return [] if len(given) > 1 else None
     sources = list(dict.fromkeys(operands.values()))
+    if operation == "sum" and any(one.text.startswith(COMPUTED) for one in sources):
+        return None  # a table's totals overlap, so adding them counts rows twice
     working = [replace(quoted(fallback.titled(sentence)), shape="item") for sentence in sources]
     return [Claim(text, "calculation", tuple(one.quote for one in sources)), *working]
 
